@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.interpolate import BSpline
 
 from ..inputs import Array
 
@@ -39,6 +38,15 @@ class LocalRows:
         """Its transpose."""
         return self.matrix.T
 
+    def in_full(self) -> Array:
+        """Write the matrix out, zeros and all."""
+        rows = len(self.first)
+        by_column = np.zeros(self.width * rows)
+        places = self.first * np.intp(rows) + np.arange(rows)
+        for offset, values in zip(self.offsets, self.values.T, strict=True):
+            by_column[offset * rows :][places] = values
+        return by_column.reshape(self.width, rows).T
+
     def take(self, rows: Array) -> "LocalRows":
         """Pick or repeat rows."""
         values = self.values.take(rows, axis=0)
@@ -46,11 +54,11 @@ class LocalRows:
 
     def tensor(self, other: "LocalRows") -> "LocalRows":
         """Multiply every column by every column of another matrix (chapter 12)."""
-        values = self.values[:, :, None] * other.values[:, None, :]
+        values = np.einsum("ij,ik->ijk", self.values, other.values, order="C")
         return LocalRows(
             self.first * other.width + other.first,
             np.add.outer(self.offsets * other.width, other.offsets).ravel(),
-            values.reshape(len(values), -1),
+            values.reshape(-1, len(self.offsets) * len(other.offsets)),
             self.width * other.width,
         )
 
@@ -72,44 +80,17 @@ class LocalRows:
                 window += sums.reshape(shape)
         return product
 
-    def gram_bands(self, weights: Array) -> Array:
-        """Give A'WA in banded form, if the rows are in order of their first column.
+    def times(self, coef: Array) -> Array:
+        """Multiply by a vector, just once: making ``matrix`` would take longer."""
+        product = np.zeros(len(self.first))
+        for offset, values in zip(self.offsets, self.values.T, strict=True):
+            product += coef[offset:].take(self.first) * values
+        return product
 
-        Entry [i, d] is the element (i, i + d).
-        """
-        runs = np.flatnonzero(np.concatenate([[1], self.first[1:] - self.first[:-1]]))
-        first, columns = self.first[runs], np.ascontiguousarray(self.values.T)
-        bands = np.zeros((self.width, len(columns)))
-        for a, column in enumerate(columns):
-            sums = np.add.reduceat(columns[a:] * (weights * column), runs, axis=1)
-            bands[first + a, : len(sums)] += sums.T
-        return bands
-
-
-def bspline_rows(x: Array, knots: Array, degree: int = 3) -> LocalRows:
-    """Evaluate all the B-splines on sorted knots, the boundary knots included."""
-    padded = np.concatenate([[knots[0]] * degree, knots, [knots[-1]] * degree])
-    if len(x) == 0:
-        matrix = sparse.csr_array((0, len(knots) + degree - 1))
-    else:
-        matrix = BSpline.design_matrix(x, padded, degree, extrapolate=True)
-    first = matrix.indices[:: degree + 1].astype(np.int32)
-    values = matrix.data.reshape(len(x), degree + 1)
-    rows = LocalRows(first, np.arange(degree + 1), values, matrix.shape[1])
-    rows.matrix = matrix  # it shares its values, so it follows any change to them
-    return rows
-
-
-def linear_tailed_rows(x: Array, knots: Array) -> LocalRows:
-    """Evaluate cubic B-splines that go on straight beyond the boundary knots."""
-    rows = bspline_rows(np.clip(x, knots[0], knots[-1]), knots)
-    # At each end only the outer two have a slope: 3 / (the end interval), opposed.
-    for outside, end, next_knot, outer, inner in (
-        (x < knots[0], knots[0], knots[1], 0, 1),
-        (x > knots[-1], knots[-1], knots[-2], 3, 2),
-    ):
-        if outside.any():
-            rise = 3 * (x[outside] - end) / (end - next_knot)
-            rows.values[outside, outer] += rise
-            rows.values[outside, inner] -= rise
-    return rows
+    def run_sums(self, weights: Array) -> Array:
+        """Give A'w. It is quick if neighbouring rows start in the same column."""
+        starts = np.ones(len(weights), dtype=bool)
+        starts[1:] = self.first[1:] != self.first[:-1]
+        sums = np.add.reduceat(self.values.T * weights, starts.nonzero()[0], axis=1)
+        columns = self.offsets[:, None] + self.first[starts]
+        return np.bincount(columns.ravel(), sums.ravel(), self.width)

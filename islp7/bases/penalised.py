@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from ..inputs import Array
-from .local import LocalRows, linear_tailed_rows
+from .bsplines import linear_tailed_rows
+from .local import LocalRows
 
 # The columns that bend: all but the two at each end.
 BENDS = slice(2, -2)
+MEAN_AND_RISE = np.array([[1, -1], [1, 1]]) / [2, 12**0.5]
 
 
 class SplineSpace:
@@ -22,7 +24,7 @@ class SplineSpace:
 
     def __init__(self, knots: Array) -> None:
         self.knots = knots
-        self.gaps = np.diff(knots)
+        self.gaps = knots[1:] - knots[:-1]
         if not 1e-50 < self.gaps.min() <= self.gaps.max() < 1e50:
             raise ValueError(
                 "A predictor's spacing is beyond 1e-50 to 1e50; rescale it."
@@ -38,22 +40,24 @@ class SplineSpace:
 
     def _fold(self, rows: LocalRows) -> LocalRows:
         """Add to the first and last bends their share of the B-splines outside."""
-        for depth in (0, 1):  # those B-splines reach over two intervals
-            left = np.flatnonzero(rows.first == depth)
-            right = np.flatnonzero(rows.first == rows.width - 4 - depth)
-            rows.values[left, 2 - depth] += (
-                self.shares[0] * rows.values[left, 1 - depth]
-            )
-            rows.values[right, 1 + depth] += (
-                self.shares[1] * rows.values[right, 2 + depth]
-            )
+        # Rows that start in the two intervals at either end hold those B-splines.
+        left, right = self.shares
+        values, last = rows.values.T, rows.width - 4
+        for first, outer, bend, share in (
+            (0, 1, 2, left),
+            (1, 0, 1, left),
+            (last - 1, 3, 2, right),
+            (last, 2, 1, right),
+        ):
+            near = (rows.first == first).nonzero()
+            values[bend][near] += share * values[outer][near]
         return rows
 
     @cached_property
     def line(self) -> Array:
         """The coefficients that give the functions 1 and x - (the median knot)."""
         knots = self.knots - self.knots[len(self.knots) // 2]
-        padded = np.concatenate([knots[[0, 0]], knots, knots[[-1, -1]]])
+        padded = knots.take(np.arange(-2, len(knots) + 2), mode="clip")
         line = np.ones((len(knots) + 2, 2))
         line[:, 1] = (padded[:-2] + padded[1:-1] + padded[2:]) / 3
         line[1] -= self.shares[0] * line[2]
@@ -70,14 +74,11 @@ class SplineSpace:
         h = np.concatenate([[0, 0], self.gaps, [0, 0]])
         two, three = h[1:-2] + h[2:-1], h[:-2] + h[1:-1] + h[2:]
         before, after = 6 / (two * three[:-1]), 6 / (two * three[1:])
-        at_knots = np.column_stack([before, -before - after, after])
-        at_knots[[0, -1]] = 0  # a natural spline has no curvature at its ends
-        a, b = np.zeros((2, len(self.gaps), 4))
-        a[:, :3], b[:, 1:] = at_knots[:-1], at_knots[1:]
-        root = np.sqrt(self.gaps)[:, None]
-        values = np.hstack([(a + b) * root / 2, (b - a) * root / 12**0.5]).reshape(
-            -1, 4
-        )
+        at_knots = np.array([before, -before - after, after])
+        at_knots[:, 0] = at_knots[:, -1] = 0  # a natural spline is straight at its ends
+        ends = np.zeros((4, len(self.gaps), 2))  # each B-spline's a and b in each gap
+        ends[:3, :, 0], ends[1:, :, 1] = at_knots[:, :-1], at_knots[:, 1:]
+        values = (ends @ MEAN_AND_RISE * np.sqrt(self.gaps)[:, None]).reshape(4, -1).T
         first = np.arange(len(values), dtype=np.int32) // 2
         return self._fold(LocalRows(first, np.arange(4), values, len(self.knots) + 2))
 

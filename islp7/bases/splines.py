@@ -7,7 +7,7 @@ import numpy as np
 from ..inputs import Array, as_count, as_flag
 from ..messages import ExtrapolationWarning, warn
 from .basis import Basis, given_knots, quantile_knots, sorted_values
-from .local import bspline_rows, linear_tailed_rows
+from .bsplines import bspline_rows, linear_tailed_rows
 
 
 class TruncatedPowers(Basis):
@@ -40,8 +40,7 @@ class BSplines(Basis):
                 "the end pieces go on as polynomials; ns() has straight tails.",
                 ExtrapolationWarning,
             )
-        rows = bspline_rows(x, self.all_knots, self.degree)
-        return rows.matrix.toarray()[:, self.skip :]
+        return bspline_rows(x, self.all_knots, self.degree).in_full()[:, self.skip :]
 
 
 class NaturalSplines(Basis):
@@ -52,20 +51,20 @@ class NaturalSplines(Basis):
         skip = 0 if intercept else 1
         # Up to scale, the B-splines' second derivatives at the two boundary knots.
         curvature = np.zeros((len(all_knots) + 2, 2))
-        for end, knots in enumerate((all_knots, all_knots[::-1])):
-            near, far = 1 / abs(knots[[1, min(2, len(knots) - 1)]] - knots[0])
-            curvature[[0, 1, 2] if end == 0 else [-1, -2, -3], end] = (
-                near,
-                -near - far,
-                far,
-            )
+        for view, knots in (
+            (curvature, all_knots),
+            (curvature[::-1, ::-1], all_knots[::-1]),
+        ):
+            near, far = 1 / abs(knots.take([1, 2], mode="clip") - knots[0])
+            view[:3, 0] = near, -near - far, far
         # Past its first two columns, Q is orthogonal to both constraints.
         q = np.linalg.qr(curvature[skip:], mode="complete").Q
         self.mixture = np.vstack([np.zeros((skip, len(q) - 2)), q[:, 2:]])
         super().__init__(all_knots, self.mixture.shape[1], all_knots[1:-1])
 
     def columns(self, x: Array) -> Array:
-        return linear_tailed_rows(x, self.all_knots).matrix @ self.mixture
+        # Transposed, so that each column comes out in one piece, as a design has it.
+        return (self.mixture.T @ linear_tailed_rows(x, self.all_knots).in_full().T).T
 
 
 def truncated_power(x: Any, knots: Any, degree: int = 3) -> Basis:

@@ -94,7 +94,7 @@ class Design:
         own, count = coef[self.places[term.label]], len(term.names)
         values = term.columns(data) @ own[:count]
         if isinstance(term, Penalised):
-            values += term.rows(data).matrix @ (term.block.transform @ own[count:])
+            values += term.rows(data).times(term.block.transform @ own[count:])
         if isinstance(term, Local):
             values += term.curve(data)
         return values

@@ -12,7 +12,8 @@ from ..bases.penalised import BENDS
 from ..fitting.least_squares import FixedBlock, TunedBlock
 from ..inputs import Array, as_real, require_distinct
 from ..messages import require_room
-from ..smoothers.banded import PooledEquations, SplineEquations, bands_of, in_full
+from ..smoothers.banded import bands_of, in_full
+from ..smoothers.equations import PooledEquations, SplineEquations
 from ..smoothers.knots import Ruler
 from ..smoothers.pooling import pool
 from ..smoothers.tuning import equations_for_df, lambda_for_df

@@ -1,34 +1,61 @@
-"""Solve a smoothing spline's equations in time proportional to the knots.
+"""Symmetric matrices that have only three diagonals on each side of the main one.
 
-The equations are ``(B'WB + lam * Omega) c = B'Wy``. Both matrices have only three
-diagonals on each side of the main one, and are stored as *bands*: entry ``[i, d]``
-is the matrix's element ``(i, i + d)``. Many lambdas are solved at once, by stacking
-their matrices along the diagonal of one long banded matrix.
+They are stored as *bands*: entry ``[i, d]`` is the matrix's element ``(i, i + d)``.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ..bases.local import LocalRows
-from ..bases.penalised import BENDS, SplineSpace
 from ..inputs import Array
+from ..threads import row_chunks
 
 OFF_DIAGONALS_TWICE = np.array([1.0, 2, 2, 2])
+ROW, COLUMN = np.triu_indices(4)
+IN_BANDS = 4 * ROW + (COLUMN - ROW)  # where those elements lie in flattened bands
 
 
-def times(bands: Array, vectors: Array) -> Array:
-    """Multiply a symmetric banded matrix by vectors that lie along the last axis."""
-    product = bands[:, 0] * vectors
-    for d in range(1, 4):
-        product[..., :-d] += bands[:-d, d] * vectors[..., d:]
-        product[..., d:] += bands[:-d, d] * vectors[..., :-d]
-    return product
+def outer_products(rows: LocalRows) -> Iterator[tuple[slice, LocalRows]]:
+    """Turn each row b of a cubic B-spline matrix into the flattened bands of bb'.
+
+    They come a run of rows at a time, to keep memory small.
+    """
+    for run in row_chunks(len(rows.first), len(IN_BANDS)):
+        values = rows.values[run].T
+        products = values.take(ROW, axis=0) * values.take(COLUMN, axis=0)
+        yield run, LocalRows(4 * rows.first[run], IN_BANDS, products.T, 4 * rows.width)
+
+
+def gram_bands(rows: LocalRows, weights: Array) -> Array:
+    """Give the bands of B'WB, for a cubic B-spline matrix B at sorted x."""
+    bands = np.zeros(4 * rows.width)
+    for run, products in outer_products(rows):
+        bands += products.run_sums(weights[run])
+    return bands.reshape(-1, 4)
+
+
+def times(bands: Array, vector: Array) -> Array:
+    """Multiply a banded matrix by a vector."""
+    return blas.dsbmv(3, 1, bands.T, vector, lower=1)
+
+
+def own_products(vectors: Array) -> Array:
+    """Turn each vector v along the last axis into the flattened bands of vv'."""
+    places = np.arange(4 * vectors.shape[-1])
+    row = places >> 2
+    return vectors.take(row, -1) * vectors.take(row + (places & 3), -1, mode="clip")
+
+
+def quadratic_forms(bands: Array, vectors: Array) -> Array:
+    """Give v'Av for each vector v along the last axis."""
+    return own_products(vectors) @ (bands * OFF_DIAGONALS_TWICE).ravel()
 
 
 def in_full(bands: Array) -> Array:
-    """Write a symmetric banded matrix out in full."""
+    """Write a banded matrix out in full."""
     matrix = np.zeros((len(bands), len(bands)))
     for d in range(min(4, len(bands))):
         i = np.arange(len(bands) - d)
@@ -41,128 +68,60 @@ def bands_of(matrix: Array) -> Array:
     return np.column_stack([np.append(matrix.diagonal(d), [0] * d) for d in range(4)])
 
 
-def among_bends(bands: Array) -> Array:
-    """Cut out the rows and columns that belong to the bends."""
-    inner = bands[BENDS].copy()
-    for d in range(1, 4):
-        inner[-d:, d] = 0
-    return inner
+def _takahashi_pattern() -> Array:
+    """Mark, for each k and d, how many places after Z[i, i+d] comes Z[i+k, i+d]."""
+    pattern = np.zeros((4, 4, 10))
+    for k, d in product(range(4), range(4)):
+        pattern[k, d, 4 * min(k, d) + abs(k - d) - d] = 1
+    return pattern.reshape(4, 40)
 
 
-class SplineEquations:
-    """The parts of the equations that depend on neither lambda nor y."""
+class Cholesky:
+    """A positive definite banded matrix as LDL', where L has ones on its diagonal.
 
-    def __init__(self, space: SplineSpace, gram: Array) -> None:
-        self.space, self.gram = space, gram
-        root = space.roughness
-        self.penalty = among_bends(root.gram_bands(np.ones(len(root.first))))
-        self.bend_gram = among_bends(self.gram)
-        # Make the line's two functions orthonormal over the data.
-        one, x = space.line.T
-        weighted = times(self.gram, one)
-        x = x - one * (weighted @ x) / (weighted @ one)
-        line = np.array([one, x])
-        pulled = times(self.gram, line)
-        size = np.sqrt((line * pulled).sum(axis=1, keepdims=True))
-        self.line, self.overlap = line / size, (pulled / size)[:, BENDS]
-        # At this lambda, df is within 1e-3 of a straight line's.
-        self.stiff = 5 * (weighted @ one) * (space.knots[-1] - space.knots[0]) ** 3
+    Its inverse Z is full, but the bands of Z can be found on their own. L'Z is
+    inv(D) inv(L), which is lower triangular, so for d = 0 to 3::
 
+        Z[i, i+d] + sum_k L[i+k, i] * Z[i+k, i+d] = (d == 0) / D[i]
 
-class PooledEquations(SplineEquations):
-    """The equations for sorted distinct x, with the B-splines' ``rows`` at those x."""
-
-    def __init__(self, knots: Array, x: Array, weights: Array) -> None:
-        space = SplineSpace(knots)
-        self.rows = space.rows(x)
-        super().__init__(space, self.rows.gram_bands(weights))
-
-
-class Factored:
-    """The equations, factored for each of several lambdas (the first axis below).
-
-    With A the bends' own matrix, the inverse of the whole is ``inv(A) + F'F``. The
-    two rows of F are what remains of the line after the bends have imitated it.
+    These are Takahashi's equations. With the unknowns numbered 4i + d, they form a
+    triangular banded system of their own, which LAPACK solves with no Python loop.
     """
 
-    def __init__(self, equations: SplineEquations, lams: Array) -> None:
-        self.equations, self.count = equations, len(lams)
-        lams = np.minimum(lams, 1e14 * equations.stiff)
-        stacked = equations.bend_gram + lams[:, None, None] * equations.penalty
-        self.factor, failed = lapack.dpbtrf(stacked.reshape(-1, 4).T, lower=1)
+    PATTERN = _takahashi_pattern()
+
+    def __init__(self, bands: Array) -> None:
+        factor, failed = lapack.dpbtrf(bands.T, lower=1)
         if failed:
             raise ValueError(
                 "Some x are too close together for so rough a curve; ask for fewer "
                 "'df' or a larger 'lam'."
             )
-        imitation = self._solve(equations.overlap)
-        # The excess over one is for when the ends have next to no weight.
-        schur = (1 + 1e-13) * np.eye(2) - imitation[..., BENDS] @ equations.overlap.T
-        whitener = np.linalg.inv(np.linalg.cholesky(schur))
-        self.remainder = whitener @ (equations.line - imitation)
+        reciprocal = 1 / factor[0]
+        self.lower, self.inverse_d = factor * reciprocal, reciprocal**2
 
-    def _solve(self, vectors: Array) -> Array:
-        """Apply inv(A) to each row, for each lambda, and pad the ends with zeros."""
-        count, bends = vectors.shape
-        stacked = vectors.repeat(self.count, axis=0).reshape(count, -1).T
-        solved, _ = lapack.dpbtrs(self.factor, stacked, lower=1, overwrite_b=1)
-        padded = np.zeros((self.count, count, bends + 4))
-        padded[..., BENDS] = solved.T.reshape(count, self.count, bends).swapaxes(0, 1)
-        return padded
+    def solve(self, vectors: Array) -> Array:
+        """Multiply each row of a matrix by the inverse."""
+        halfway = _substitute(self.lower, vectors, "N") * self.inverse_d
+        return _substitute(self.lower, halfway, "T")
 
-    def coefficients(self, projected: Array) -> Array:
-        """Solve for the right-hand side B'Wy."""
-        along_line = (self.remainder @ projected)[:, None, :] @ self.remainder
-        return (self._solve(projected[None, BENDS]) + along_line)[:, 0]
+    def inverse_bands(self) -> Array:
+        """Give the bands of the inverse."""
+        right = np.outer(self.inverse_d, [1, 0, 0, 0]).reshape(1, -1)
+        return _substitute(self._takahashi(), right, "T").reshape(-1, 4)
 
-    @cached_property
-    def inverse(self) -> Array:
-        """The bands of the inverse: all of it that leverages and variances need."""
-        bands = np.zeros((self.count, self.remainder.shape[2], 4))
-        bands[:, BENDS] = inverse_bands(self.factor.T).reshape(self.count, -1, 4)
-        for d in range(4):
-            ahead = self.remainder[..., d:]
-            length = ahead.shape[2]
-            products = self.remainder[..., :length] * ahead
-            bands[:, :length, d] += products[:, 0] + products[:, 1]
-        return bands
+    def trace_terms(self, bands: Array) -> Array:
+        """Give a number for each row; they sum to ``(inverse_bands() * bands).sum()``.
 
-    @property
-    def df(self) -> Array:
-        """The trace of the smoother matrix, which is that of inverse @ gram."""
-        gram = self.equations.gram * OFF_DIAGONALS_TWICE
-        return self.inverse.reshape(self.count, -1) @ gram.ravel()
+        Solving the transposed equations for ``bands`` takes less than half as long.
+        """
+        solved = _substitute(self._takahashi(), bands.reshape(1, -1), "N")
+        return solved[0, ::4] * self.inverse_d
 
-    def variance(self, rows: LocalRows) -> Array:
-        """Give b' inverse b for each row b of a B-spline matrix."""
-        total = np.zeros((self.count, len(rows.first)))
-        for a in range(4):
-            for d in range(4 - a):
-                pair = (
-                    OFF_DIAGONALS_TWICE[d] * rows.values[:, a] * rows.values[:, a + d]
-                )
-                total += self.inverse[:, a:, d].take(rows.first, axis=1) * pair
-        return total
+    def _takahashi(self) -> Array:
+        return (self.lower.T @ self.PATTERN).reshape(-1, 10).T
 
 
-def inverse_bands(factor: Array) -> Array:
-    """Give the bands of Z = inv(LL'), from the bands of the Cholesky factor L.
-
-    L'Z = inv(L) is lower triangular, so for d = 0 to 3 (Takahashi's equations)::
-
-        Z[i, i+d] + sum_k L[i+k, i] / L[i, i] * Z[i+k, i+d] = (d == 0) / L[i, i]**2
-
-    Only entries within the bands appear. Numbered 4i + d, they form a triangular
-    banded system of their own, which LAPACK solves with no Python loop.
-    """
-    ratios = factor.T[1:] / factor[:, 0]
-    system = np.zeros((len(factor), 4, 10))
-    for d in range(4):
-        for k in range(1, 4):
-            system[:, d, 4 * min(k, d) + abs(k - d) - d] = ratios[k - 1]
-    right = np.zeros((len(factor), 4))
-    right[:, 0] = 1 / factor[:, 0] ** 2
-    solved, _ = lapack.dtbtrs(
-        system.reshape(-1, 10).T, right.reshape(-1, 1), uplo="L", trans="T", diag="U"
-    )
-    return solved.reshape(-1, 4)
+def _substitute(lower: Array, vectors: Array, trans: str) -> Array:
+    """Solve a unit lower triangle ("N") or its transpose ("T") for each row."""
+    return lapack.dtbtrs(lower, vectors.T, "L", trans, "U")[0].T

@@ -44,11 +44,14 @@ def pool(x: Array) -> Pool:
         pairs, group = np.unique(first.group * size + second.group, return_inverse=True)
         rows = np.column_stack([first.x[pairs // size], second.x[pairs % size]])
         return Pool(rows, group)
-    order = np.argsort(x)
-    x = x[order]
+    order = x.argsort()
+    x = x.take(order)
     spread = x[len(x) * 3 // 4] - x[len(x) // 4]
-    rounding = np.maximum(1e-11 * spread, 1e-15 * np.abs(x[1:]))
-    starts = np.concatenate([[True], np.diff(x) > rounding])
+    # Values that are exactly equal need no second look.
+    starts = (x[1:] != x[:-1]).nonzero()[0]
+    before, after = x[starts], x[1:][starts]
+    apart = after - before > np.maximum(1e-11 * spread, 1e-15 * np.abs(after))
+    edges = np.concatenate([[0], starts[apart] + 1, [len(x)]])
     group = np.empty(len(x), dtype=np.intp)
-    group[order] = np.cumsum(starts) - 1
-    return Pool(x[starts], group)
+    group[order] = np.arange(len(edges) - 1).repeat(edges[1:] - edges[:-1])
+    return Pool(x[edges[:-1]], group)

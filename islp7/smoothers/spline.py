@@ -6,11 +6,12 @@ import numpy as np
 
 from ..inputs import Array, as_real, require_distinct
 from ..messages import require_choice
-from .banded import Factored, PooledEquations
 from .curve import Curve, Smoother, read_scatter
+from .equations import Factored, PooledEquations
 from .knots import Ruler
 from .pooling import Pool, pool
-from .tuning import FINE_UP_TO, equations_for_df, search
+from .search import search
+from .tuning import FINE_UP_TO, equations_for_df
 
 
 class SplineSmoother(Smoother):
@@ -29,21 +30,21 @@ class SplineSmoother(Smoother):
         """Give the B-spline coefficients of the curve through y."""
         mean = self.weights @ y / self.weights.sum()  # set aside, to keep digits
         sums = self.points.sums(self.weights * (y - mean))
-        varying = self.factored.coefficients(self.equations.rows.transposed @ sums)[0]
+        varying = self.factored.coefficients(self.equations.rows.run_sums(sums))[0]
         return varying + mean * self.equations.space.line[:, 0]
 
     def smooth(self, y: Array) -> Array:
-        return (self.equations.rows.matrix @ self.coefficients(y))[self.points.group]
+        return self.equations.rows.times(self.coefficients(y))[self.points.group]
 
     def predict(self, y: Array, x: Array) -> Array:
-        return self.equations.space.rows(x[:, 0]).matrix @ self.coefficients(y)
+        return self.equations.space.rows(x[:, 0]).times(self.coefficients(y))
 
     def variance(self, x: Array) -> Array:
-        return self.factored.variance(self.equations.space.rows(x[:, 0]))[0]
+        return self.factored.variance(self.equations.space.rows(x[:, 0]))[:, 0]
 
     @property
     def leverage(self) -> Array:
-        pooled = self.factored.variance(self.equations.rows)[0]
+        pooled = self.factored.variance(self.equations.rows)[:, 0]
         return self.weights * pooled[self.points.group]
 
     @property

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import BSpline, CubicSpline
 
 from islp7 import bs, cut, fourier, ns, poly, qcut, truncated_power
 from islp7.bases import BASES
+from islp7.bases.bsplines import bspline_rows
 from islp7.bases.penalised import BENDS, SplineSpace
 
 
@@ -133,3 +134,15 @@ def test_the_penalty_is_the_integral_of_the_squared_curvature(count):
     assert_allclose(space.rows(x).matrix @ coef, curve(x), atol=1e-10)
     penalty = ((space.roughness.matrix @ coef) ** 2).sum()
     assert_allclose(penalty, np.trapezoid(curve(x, 2) ** 2, x), rtol=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(0, 5), st.sampled_from([0, 1, 6, 200]))
+def test_b_splines_are_those_of_scipy(seed, degree, count):
+    rng = np.random.default_rng(seed)
+    inner = np.sort(rng.integers(1, 1000, count)) / 1000  # some are repeated
+    x = np.concatenate([[-3, 0, 1, 4], inner, rng.random(50)])
+    padded = [*[0] * (degree + 1), *inner, *[1] * (degree + 1)]
+    expected = BSpline.design_matrix(x, padded, degree, extrapolate=True).toarray()
+    rows = bspline_rows(x, np.array([0, *inner, 1.0]), degree)
+    assert_allclose(rows.in_full(), expected, rtol=1e-12, atol=1e-14)
+    assert_array_equal(rows.matrix.toarray(), rows.in_full())

@@ -4,7 +4,7 @@ from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -116,6 +116,7 @@ def test_fit_leverages_and_df_are_those_of_the_dense_matrix(seed, log_lam):
 
 
 @given(SEEDS, st.sampled_from(["gcv", "loo"]))
+@example(2807, "gcv")  # two valleys side by side
 def test_the_search_finds_the_global_minimum(seed, criterion):
     x, y, weights = tied_sample(seed)
 
@@ -126,6 +127,16 @@ def test_the_search_finds_the_global_minimum(seed, criterion):
 
     lam = smooth_spline(x, y, criterion=criterion, weights=weights).lam
     assert score(lam) <= min(map(score, np.logspace(-5, 5, 80))) * (1 + 1e-5)
+
+
+def test_the_cliffs_of_leave_one_out_do_not_mislead_the_search():
+    """In tiny clusters a leverage nears one, and the score leaps by powers of ten."""
+    for seed in range(300):
+        rng = np.random.default_rng(seed)
+        x, y = rng.integers(0, 4, 15) + rng.normal(0, 0.01, 15), rng.normal(size=15)
+        curves = smooth_spline(x, y, criterion="loo"), smooth_spline(x, y, df=2)
+        chosen, line = (np.sum((c.residuals / (1 - c.leverage)) ** 2) for c in curves)
+        assert chosen < 1.01 * line, seed
 
 
 @pytest.mark.parametrize("seed", range(12))

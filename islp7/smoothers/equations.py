@@ -1,0 +1,119 @@
+"""Solve a smoothing spline's equations in time proportional to the knots.
+
+The equations are ``(B'WB + lam * Omega) c = B'Wy``, and both matrices are banded.
+Many lambdas are solved at once, by stacking their matrices along the diagonal of one
+long banded matrix.
+"""
+
+import numpy as np
+
+from ..bases.local import LocalRows
+from ..bases.penalised import BENDS, SplineSpace
+from ..inputs import Array
+from .banded import (
+    OFF_DIAGONALS_TWICE,
+    Cholesky,
+    gram_bands,
+    outer_products,
+    own_products,
+    quadratic_forms,
+    times,
+)
+
+
+def among_bends(bands: Array) -> Array:
+    """Cut out the rows and columns that belong to the bends."""
+    inner = bands[BENDS].copy()
+    for d in range(1, 4):
+        inner[-d:, d] = 0
+    return inner
+
+
+class SplineEquations:
+    """The parts of the equations that depend on neither lambda nor y."""
+
+    def __init__(self, space: SplineSpace, gram: Array) -> None:
+        self.space, self.gram = space, gram
+        root = space.roughness
+        self.penalty = among_bends(gram_bands(root, np.ones(len(root.first))))
+        self.bend_gram = among_bends(gram)
+        # Make the line's two functions orthonormal over the data.
+        one, x = space.line.T
+        weighted = times(gram, one)
+        weight = weighted @ one
+        x = x - one * (weighted @ x / weight)
+        pulled = times(gram, x)
+        size = np.sqrt([[weight], [pulled @ x]])
+        self.line, self.overlap = (
+            [one, x] / size,
+            [weighted[BENDS], pulled[BENDS]] / size,
+        )
+        # At this lambda, df is within 1e-3 of a straight line's.
+        self.stiff = 5 * weight * (space.knots[-1] - space.knots[0]) ** 3
+
+
+class PooledEquations(SplineEquations):
+    """The equations for sorted distinct x, with the B-splines' ``rows`` at those x."""
+
+    def __init__(self, knots: Array, x: Array, weights: Array) -> None:
+        space = SplineSpace(knots)
+        self.rows = space.rows(x)
+        super().__init__(space, gram_bands(self.rows, weights))
+
+
+class Factored:
+    """The equations, factored for each of several lambdas.
+
+    With A the bends' own matrix, the inverse of the whole is ``inv(A) + F'F``. The
+    two rows of F are what remains of the line after the bends have imitated it.
+    """
+
+    def __init__(self, equations: SplineEquations, lams: Array) -> None:
+        self.equations, self.count = equations, len(lams)
+        lams = np.minimum(lams, 1e14 * equations.stiff)
+        stacked = (
+            lams[:, None] * equations.penalty.ravel() + equations.bend_gram.ravel()
+        )
+        self.factor = Cholesky(stacked.reshape(-1, 4))
+        imitation = self._solve(equations.overlap)
+        taken = imitation[..., BENDS] @ equations.overlap.T
+        # Gram-Schmidt, in which the whole matrix is the inner product. The excess over
+        # one is for when the ends have next to no weight.
+        a, b, c = (
+            1 + 1e-13 - taken[0, :, :1],
+            -taken[0, :, 1:],
+            1 + 1e-13 - taken[1, :, 1:],
+        )
+        one, x = self.remainder = equations.line[:, None] - imitation
+        x -= b / a * one
+        self.remainder /= np.sqrt([a, c - b * b / a])
+
+    def _solve(self, vectors: Array) -> Array:
+        """Apply inv(A) to each row, for each lambda, and pad the ends with zeros."""
+        count, bends = vectors.shape
+        solved = self.factor.solve(
+            vectors.repeat(self.count, axis=0).reshape(count, -1)
+        )
+        padded = np.zeros((count, self.count, bends + 4))
+        padded[..., BENDS] = solved.reshape(count, self.count, bends)
+        return padded
+
+    def coefficients(self, projected: Array) -> Array:
+        """Solve for the right-hand side B'Wy."""
+        along_line = (self.remainder @ projected)[..., None] * self.remainder
+        return self._solve(projected[None, BENDS])[0] + along_line[0] + along_line[1]
+
+    @property
+    def df(self) -> Array:
+        """The trace of the smoother matrix, which is that of inverse @ gram."""
+        gram = (self.equations.bend_gram * OFF_DIAGONALS_TWICE)[None]
+        of_bends = self.factor.trace_terms(gram.repeat(self.count, axis=0))
+        one, x = quadratic_forms(self.equations.gram, self.remainder)
+        return of_bends.reshape(self.count, -1).sum(axis=1) + one + x
+
+    def variance(self, rows: LocalRows) -> Array:
+        """Give b' inverse b, with a row for each row b of a B-spline matrix."""
+        bands = own_products(self.remainder).sum(axis=0).reshape(self.count, -1, 4)
+        bands[:, BENDS] += self.factor.inverse_bands().reshape(self.count, -1, 4)
+        flat = (bands * OFF_DIAGONALS_TWICE).reshape(self.count, -1).T.copy()
+        return np.vstack([part.matrix @ flat for _, part in outer_products(rows)])

@@ -1,0 +1,202 @@
+"""Choose a smoothing spline's lambda by cross-validation, with a global search."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..inputs import Array
+from ..threads import one_blas_thread, row_chunks
+from .banded import quadratic_forms
+from .equations import Factored, PooledEquations
+from .knots import Ruler
+from .pooling import Pool
+from .tuning import CLOSELY, FINE_UP_TO, NINE, SLOPES, VALUES
+
+# A wiggle takes about 4 units of log(lambda) to fade, and steps of a third of that
+# meet every valley. Steps of 2 miss the deepest in about one sample in a thousand.
+STEP = 4 / 3
+
+
+class Criterion:
+    r"""The GCV or leave-one-out score of a centred response, on one set of knots.
+
+    .. math::
+
+        \text{GCV} = \frac{\sum w_i r_i^2}{(1 - \text{df} / n)^2}, \qquad
+        \text{LOO} = \sum w_i \left(\frac{r_i}{1 - S_{ii}}\right)^2
+    """
+
+    def __init__(
+        self,
+        name: str,
+        equations: PooledEquations,
+        pool: Pool,
+        y: Array,
+        weights: Array,
+    ) -> None:
+        self.name, self.equations, self.pool = name, equations, pool
+        self.y, self.weights, self.n = y, weights, np.count_nonzero(weights)
+        self.total = weights @ y**2
+        # With next to no residual df, one close pair of points would decide the score.
+        self.most_df = 0.95 * self.n
+        self.projected = equations.rows.run_sums(pool.sums(weights * y))
+
+    def __call__(self, log_lams: Array) -> Array:
+        """Give a row of scores and a row of df, working in batches of bounded size."""
+        size = 1 + 20_000 // len(self.projected)
+        if self.name == "loo":
+            size = min(size, 1 + 4_000_000 // len(self.pool.x))
+        table = np.empty((2, len(log_lams)))
+        for k in range(0, len(log_lams), size):
+            factored = Factored(self.equations, np.exp(log_lams[k : k + size]))
+            df = factored.df
+            score = (
+                self._gcv(factored, df) if self.name == "gcv" else self._loo(factored)
+            )
+            # The floor makes exact fits tie, so that the smoothest of them wins.
+            table[:, k : k + size] = np.maximum(score, 1e-12 * self.total + 1e-300), df
+        return table
+
+    def _gcv(self, factored: Factored, df: Array) -> Array:
+        # Multiply the RSS out, so as not to visit the rows.
+        c = factored.coefficients(self.projected)
+        rss = (
+            self.total
+            - 2 * c @ self.projected
+            + quadratic_forms(self.equations.gram, c)
+        )
+        return rss / np.maximum(1 - df / self.n, 1e-3) ** 2
+
+    def _loo(self, factored: Factored) -> Array:
+        fitted, own = self._fitted(factored), factored.variance(self.equations.rows)
+        score = np.zeros(factored.count)
+        for run in row_chunks(len(self.y), 4 * factored.count):
+            group, weights = self.pool.group[run], self.weights[run]
+            spare = np.maximum(1 - weights * own.take(group, axis=0).T, 1e-10)
+            score += (
+                (self.y[run] - fitted.take(group, axis=0).T) / spare
+            ) ** 2 @ weights
+        return score
+
+    def _fitted(self, factored: Factored) -> Array:
+        return self.equations.rows.matrix @ factored.coefficients(self.projected).T
+
+    def misses_detail(self, log_lam: float) -> bool:
+        """Tell whether neighbouring residuals are correlated, at this lambda."""
+        fitted = self._fitted(Factored(self.equations, np.exp([log_lam])))[:, 0]
+        residuals = self.y - fitted[self.pool.group]
+        return self.pool.neighbours_agree(residuals, self.weights) > 2.5
+
+
+class Choice(NamedTuple):
+    """A lambda, with its df and the criterion that chose it."""
+
+    criterion: Criterion
+    log_lam: float
+    df: float
+
+    def score(self) -> float:
+        return self.criterion(np.array([self.log_lam]))[0, 0]
+
+
+@one_blas_thread()
+def search(
+    name: str, pool: Pool, y: Array, weights: Array
+) -> tuple[PooledEquations, float]:
+    """Choose lambda by GCV or by leaving one out."""
+    y, pooled = y - weights @ y / weights.sum(), pool.sums(weights)
+    ruler = Ruler(pool.x, pooled)
+
+    def best_by(name: str) -> Choice:
+        valleys = _valleys(*_walk(name, ruler, pool, pooled, y, weights))
+        choices = [_lowest_point(*valley) for valley in valleys]
+        return min(choices, key=Choice.score) if len(choices) > 1 else choices[0]
+
+    best = best_by(name)
+    if name == "gcv" and best.df > best.criterion.n / 2 > 3:
+        # GCV stands in for leaving one out, and can fail at that when leverages near
+        # one. So keep so rough a curve only if the real thing does not object.
+        other = best_by("loo")
+        loo = Criterion("loo", best.criterion.equations, pool, y, weights)
+        if best._replace(criterion=loo).score() > 1.25 * other.score():
+            best = other
+    equations, lam = best.criterion.equations, float(np.exp(best.log_lam))
+    if len(equations.space.knots) < len(pool.x) <= FINE_UP_TO:
+        equations = PooledEquations(ruler.knots_for(lam, FINE_UP_TO), pool.x, pooled)
+    return equations, lam
+
+
+def _walk(
+    name: str, ruler: Ruler, pool: Pool, pooled: Array, y: Array, weights: Array
+) -> tuple[float, Array, list[Criterion]]:
+    """Step from a straight line towards interpolation.
+
+    Gives the first log(lambda), then each step's score and df, and its criterion. The
+    walk is in stages, each with knots fine enough for its share of the lambdas.
+    """
+    roughest = np.log(ruler.steps[ruler.steps > 0].min() ** 4 / 700)
+    cell, table = ruler.length / 500, np.empty((2, 0))
+    criteria: list[Criterion] = []
+    while True:
+        equations = PooledEquations(ruler.knots(cell), pool.x, pooled)
+        criterion = Criterion(name, equations, pool, y, weights)
+        whole = len(equations.space.knots) >= len(ruler.x)
+        bottom = roughest if whole else max(roughest, 4 * np.log(4 * cell))
+        top = np.log((criteria or [criterion])[0].equations.stiff) - 0.5
+        grid = np.arange(top, bottom, -STEP)
+        table = np.hstack([table, criterion(grid[len(criteria) :])])
+        criteria += [criterion] * (len(grid) - len(criteria))
+        if bottom == roughest or table[1, -1] > criterion.most_df:
+            return top, table, criteria
+        # With much data, go on only if the best curve so far misses something.
+        best = table[0].argmin()
+        may_stop = len(pool.x) > FINE_UP_TO and best < len(grid) - 1
+        if may_stop and not criteria[best].misses_detail(grid[best]):
+            return top, table, criteria
+        cell /= 8
+
+
+def _valleys(
+    top: float, table: Array, criteria: list[Criterion]
+) -> list[tuple[Criterion, float]]:
+    """Find the valleys of a walk that might hold the least score."""
+    scores, dfs = table.tolist()
+    count = sum(df <= criteria[0].most_df for df in dfs)
+    least, padded, found = min(scores[:count]), [scores[0], *scores, scores[-1]], []
+    for k, score in enumerate(scores[:count]):
+        before, after = padded[k] - score, padded[k + 2] - score
+        if k == count - 1 and after < 0:  # still falling at the roughest curve allowed
+            found.append((score + after, k + 0.5))
+        elif (before > 0 or k == 0) and after >= 0:
+            # Start from the vertex of a parabola, but allow for a far deeper dip.
+            vertex = k + (before - after) / (before + after + 1e-300) / 2
+            found.append((score - max(before, after), vertex))
+    return [
+        (criteria[min(math.ceil(k), len(criteria) - 1)], top - STEP * k)
+        for floor, k in sorted(found)[:5]
+        if floor <= least
+    ]
+
+
+def _lowest_point(criterion: Criterion, log_lam: float) -> Choice:
+    """Look closely at a valley, through the polynomial that joins nine scores."""
+    for _ in range(2):  # a second look is for when the first ends at its edge
+        scores, dfs = criterion(log_lam + NINE)
+        # Leave-one-out has cliffs where a leverage nears one. So take logs, and trust
+        # the polynomial only beside the best of the nine.
+        logs = np.log(scores / scores[4])
+        best = _last_least(logs, dfs <= criterion.most_df)
+        dfs = VALUES @ dfs
+        allowed = (dfs <= criterion.most_df) & (abs(CLOSELY - NINE[best]) <= 0.25)
+        at = _last_least(VALUES @ logs, allowed)
+        near = slice(max(at - 1, allowed.argmax()), at + 2)
+        log_lam += np.interp(0, SLOPES[near] @ logs, CLOSELY[near])
+        if abs(CLOSELY[at]) < 1 or log_lam > np.log(criterion.equations.stiff):
+            break
+    return Choice(criterion, log_lam, dfs[at])
+
+
+def _last_least(values: Array, allowed: Array) -> int:
+    """Find the least of the allowed values; of any that tie, the smoothest curve's."""
+    return len(values) - 1 - int(np.where(allowed, values, np.inf)[::-1].argmin())
