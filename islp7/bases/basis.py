@@ -74,7 +74,8 @@ class Basis(ABC):
 
 def sorted_values(x: Any, parameters: int, what: str) -> Array:
     """Sort the x that a basis learns from, if it can support so many parameters."""
-    x = np.sort(as_numbers(x, name_of(x, "x")))
+    x = as_numbers(x, name_of(x, "x"))
+    x.sort()  # our own copy
     x = x[: np.searchsorted(x, np.nan)]  # missing values sort last
     distinct = np.count_nonzero(x[1:] != x[:-1]) + min(len(x), 1)
     require_distinct(int(distinct), max(parameters, 2), what)

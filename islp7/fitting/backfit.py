@@ -4,8 +4,8 @@ import numpy as np
 
 from ..inputs import Array
 from ..smoothers.local_regression import LoessSmoother
+from .dense import Dense
 from .least_squares import Block, LeastSquares
-from .orthogonal import Orthonormal
 
 MAX_SWEEPS = 2_000
 TOLERANCE = 1e-8  # on the largest change in a term, relative to the response's spread
@@ -14,8 +14,8 @@ TOLERANCE = 1e-8  # on the largest change in a term, relative to the response's 
 class BlockPart:
     """A penalised spline."""
 
-    def __init__(self, q: Array, block: Block) -> None:
-        self.block, self.solver = block, LeastSquares(q, [block])
+    def __init__(self, dense: Dense, block: Block) -> None:
+        self.block, self.solver = block, LeastSquares(dense, [block])
 
     @property
     def coef(self) -> Array:
@@ -33,8 +33,7 @@ class SmootherPart:
 
     def __init__(self, smoother: LoessSmoother, polynomial: Array) -> None:
         self.smoother = smoother
-        self.orthonormal = Orthonormal(polynomial, smoother.weights)
-        self.solver = LeastSquares(self.orthonormal.q, [])
+        self.solver = LeastSquares(Dense(polynomial, smoother.weights), [])
 
     def update(self, partial: Array, weights: Array) -> tuple[Array, Array]:
         """Smooth partial residuals; give the smooth, and its non-linear part."""
@@ -48,7 +47,7 @@ class SmootherPart:
 
     def variance(self, x: Array, polynomial: Array) -> Array:
         """Give the variance that smoothing adds to that of the polynomial."""
-        root = self.orthonormal.whitener @ self.solver.inverse_root()
+        root = self.solver.dense.whitener @ self.solver.inverse_root()
         already = ((polynomial @ root) ** 2).sum(axis=1)
         return np.maximum(self.smoother.variance(x) - already, 0)
 

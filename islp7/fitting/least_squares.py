@@ -9,7 +9,8 @@ from scipy.linalg import lapack
 
 from ..bases.local import LocalRows
 from ..inputs import Array
-from ..threads import map_jobs, row_chunks
+from ..threads import map_jobs
+from .dense import Dense
 
 
 @dataclass
@@ -56,14 +57,15 @@ def block_slices(first: int, blocks: list[Block]) -> list[slice]:
     return [slice(a, b) for a, b in pairwise(ends)]
 
 
-def gram_matrix(dense: Array, blocks: list[Block], weights: Array) -> Array:
-    """Give X'WX, for dense columns followed by blocks."""
-    p = dense.shape[1]
+def gram_matrix(dense: Array, own: Array, blocks: list[Block], weights: Array) -> Array:
+    """Give X'WX, for dense columns, whose ``own`` part is known, and then blocks."""
+    if not blocks:
+        return own
+    p = len(own)
     places = block_slices(p, blocks)
-    gram = np.zeros((places[-1].stop if blocks else p,) * 2)
-    weighted = dense if (weights == 1).all() else dense * weights[:, None]
-    chunks = row_chunks(len(dense), p)
-    gram[:p, :p] = sum(map_jobs(lambda r: weighted[r].T @ dense[r], chunks, len(dense)))
+    gram = np.zeros((places[-1].stop,) * 2)
+    gram[:p, :p] = own
+    weighted = np.multiply(dense, weights[:, None], order="C")
 
     def fill(pair: tuple[int, int]) -> None:
         i, j = pair
@@ -85,16 +87,16 @@ Tuner = Callable[["LeastSquares", Array, float], None]
 class LeastSquares:
     r"""Solves :math:`(X'WX + S) \theta = X'Wz`, where S is the blocks' penalty.
 
-    X is the orthonormal columns ``q`` followed by the blocks. With no blocks, S is
+    X is the dense columns followed by the blocks. With no blocks, S is
     zero and this is ordinary weighted least squares. Before each solve, ``tuner`` may
     set the lambdas; it is given this system, X'Wz and z'Wz.
     """
 
     def __init__(
-        self, q: Array, blocks: list[Block], tuner: Tuner | None = None
+        self, dense: Dense, blocks: list[Block], tuner: Tuner | None = None
     ) -> None:
-        self.q, self.blocks, self.tuner = q, blocks, tuner
-        self.places = block_slices(q.shape[1], blocks)
+        self.dense, self.q, self.blocks, self.tuner = dense, dense.q, blocks, tuner
+        self.places = block_slices(self.q.shape[1], blocks)
         pairs = zip(blocks, self.places, strict=True)
         self.tuned = [(b, place) for b, place in pairs if isinstance(b, TunedBlock)]
         self.weights: Array | None = None
@@ -103,7 +105,8 @@ class LeastSquares:
         """Do the work that depends on the weights but not on the response."""
         if weights is self.weights:
             return
-        self.weights, self.gram = weights, gram_matrix(self.q, self.blocks, weights)
+        self.weights = weights
+        self.gram = gram_matrix(self.q, self.dense.gram(weights), self.blocks, weights)
         self.fixed = np.zeros_like(self.gram)
         for block, place in zip(self.blocks, self.places, strict=True):
             if isinstance(block, FixedBlock):
@@ -115,21 +118,22 @@ class LeastSquares:
         self.reweight(weights)
         p, wz = self.q.shape[1], weights * z
         # Take out the unpenalised fit first. What is left is small, so its sums of
-        # squares keep their digits however large z is.
-        first = _solve(_cholesky(self.gram[:p, :p]), wz @ self.q)
-        self.theta, fitted = first, self.q @ first
-        if self.blocks:
+        # squares keep their digits however large z is; if it is tiny, fit it again.
+        along = wz @ self.q
+        first = _solve(_cholesky(self.gram[:p, :p]), along)
+        self.theta, fitted, total = first, self.dense.times(first), wz @ z
+        if self.blocks or first @ along > 0.9999 * total:
             rest = z - fitted
             weighted = weights * rest
             parts = map_jobs(lambda b: b.project(weighted), self.blocks, len(z))
             right = np.concatenate([weighted @ self.q, *parts])
             if self.tuned:
                 if self.tuner is not None:
-                    self.tuner(self, right, weighted @ rest + 1e-18 * (wz @ z))
+                    self.tuner(self, right, weighted @ rest + 1e-18 * total)
                 self._factor = None
             self.theta = _solve(self.factor, right)
             self.theta[:p] += first
-            fitted = self.q @ self.theta[:p]
+            fitted = self.dense.times(self.theta[:p])
             for block, place in zip(self.blocks, self.places, strict=True):
                 fitted += block.times(self.theta[place])
         return fitted

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..inputs import Array
 from .backfit import Backfitting, BlockPart, SmootherPart
-from .families import Family
+from .dense import Dense
+from .families import GAUSSIAN, Family
 from .irls import irls
 from .least_squares import Block, LeastSquares
-from .orthogonal import Orthonormal
 from .tuning import RemlTuner
 
 
@@ -22,7 +22,7 @@ class Solution:
 
     def __init__(
         self,
-        dense: Array,
+        columns: Array,
         blocks: list[Block],
         smoothers: list[SmootherPart],
         backfit: bool,
@@ -32,14 +32,13 @@ class Solution:
         family: Family,
         known_scale: bool,
     ) -> None:
-        self.orthonormal = Orthonormal(dense, weights)
+        self.dense = dense = Dense(columns, weights, final=family is GAUSSIAN)
         tuner = RemlTuner(family, known_scale)
-        q = self.orthonormal.q
-        self._system = joint = LeastSquares(q, blocks, tuner)
-        parts = [BlockPart(q, block) for block in blocks] if backfit else []
+        self._system = joint = LeastSquares(dense, blocks, tuner)
+        parts = [BlockPart(dense, block) for block in blocks] if backfit else []
         self.backfitting = None
         if backfit:
-            joint = LeastSquares(q, [])
+            joint = LeastSquares(dense, [])
             tuning = self._system if self._system.tuned else None
             self.backfitting = Backfitting(joint, parts, smoothers, tuning)
         elif smoothers:
@@ -49,11 +48,11 @@ class Solution:
         loops = (self.outcome, tuner, self.backfitting)
         self.converged = all(loop.converged for loop in loops if loop)
 
-        first = self.orthonormal.whitener @ joint.theta[: q.shape[1]]
-        coefs = [joint.theta[q.shape[1] :], *(part.coef for part in parts)]
+        first = self.dense.whitener @ joint.theta[: dense.q.shape[1]]
+        coefs = [joint.theta[dense.q.shape[1] :], *(part.coef for part in parts)]
         self.coef = np.concatenate([first, *coefs])  # zero where aliased
         self.kept = np.ones(len(self.coef), dtype=bool)
-        self.kept[: len(first)] = self.orthonormal.kept
+        self.kept[: len(first)] = self.dense.kept
 
     @property
     def system(self) -> LeastSquares:
@@ -71,7 +70,7 @@ class Solution:
 
         With a penalty this is the Bayesian covariance, which allows for bias.
         """
-        whitener = self.orthonormal.whitener
+        whitener = self.dense.whitener
         rank = whitener.shape[1]
         return np.vstack([whitener @ self._root[:rank], self._root[rank:]])
 

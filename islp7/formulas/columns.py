@@ -52,8 +52,6 @@ class Labels:
 
     def refuse_disguised_numbers(self, name: str) -> None:
         """Refuse text that is really a quantity, as when one '?' spoils a column."""
-        if not self.is_text:
-            return
         like = np.array([bool(QUANTITY.fullmatch(str(v))) for v in self.levels])
         mostly = like[self.codes].mean() > 0.5 or like.mean() > 2 / 3
         if len(like) > max(4 * FEW_LEVELS, len(self) / 2):  # nearly a level a row

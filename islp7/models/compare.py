@@ -119,7 +119,7 @@ def _within(small: Fit, large: Fit) -> bool:
             if isinstance(term, Smooth):
                 return False
             columns += list(term.columns(data).T.astype(float))
-    solver = LeastSquares(large.solution.orthonormal.q, [])
+    solver = LeastSquares(large.solution.dense, [])
     for column in columns:
         left = weights @ (column - solver.step(column, weights)) ** 2
         spread = weights @ (column - column.mean()) ** 2

@@ -57,7 +57,7 @@ def _eta(fit: "Fit", new: Any, rows: Rows) -> Array:
         return fit.solution.outcome.eta.copy()
     if len(rows) == 0:
         return np.empty(0)
-    null = fit.solution.orthonormal.null
+    null = fit.solution.dense.null
     if null.size:
         dense = fit.layout.dense(rows.columns, len(rows))
         size = np.abs(dense) @ np.abs(null)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
 
+from ..fitting.dense import Dense
 from ..fitting.families import GAUSSIAN, Family, family_named
-from ..fitting.orthogonal import Orthonormal
 from ..formulas.columns import as_table, take_rows
 from ..formulas.design import Design
 from ..formulas.parse import Formula, parse
@@ -128,10 +128,7 @@ def _held_out(
     design = Design(formula, sample.columns, sample.weights, {})
     if family is GAUSSIAN and design.fixed_span and sample.weights.all():
         root = np.sqrt(sample.weights)
-        q = (
-            Orthonormal(design.dense(sample.columns, n), sample.weights).q
-            * root[:, None]
-        )
+        q = Dense(design.dense(sample.columns, n), sample.weights).q * root[:, None]
         target = (sample.y - design.offset(sample.columns)) * root
         eta = sample.y - _shortcut(q, target - q @ (target @ q), members) / root
     for rows in members if np.isnan(eta).any() else ():

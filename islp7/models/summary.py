@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..fitting.dense import Dense, cross_products
 from ..fitting.least_squares import LeastSquares, gram_matrix
-from ..fitting.orthogonal import Orthonormal
 from ..formulas.smooths import Local, Penalised, Smooth
 from ..formulas.terms import Term
 from ..inputs import Array
@@ -107,7 +107,7 @@ def summarise(fit: "Fit") -> Summary:
         if curve is not None:
             linear = fit.solution.kept[design.places[term.label][: len(term.names)]]
             df = fit.term_df(term) - linear.sum()
-            change = _rise(fit, curve, fit.solution.orthonormal.q)
+            change = _rise(fit, curve, fit.solution.dense)
             bends[term.label] = (df, *chi_squared_or_f(fit, change, df))
     return Summary(
         f"{fit.formula} ({fit.family.name})",
@@ -157,7 +157,8 @@ def _absence(fit: "Fit", term: Term) -> tuple[float, float]:
     # A smooth has many coefficients, most of them shrunk to nothing. So test only
     # its most variable shapes, as many as it has df (Wood, Biometrika, 2013).
     columns = term.columns(fit.sample.columns)[:, kept[: len(term.names)]]
-    gram = gram_matrix(columns, [term.block], fit.sample.weights)
+    weights = fit.sample.weights
+    gram = gram_matrix(columns, cross_products(columns, weights), [term.block], weights)
     rank = max(1, int(np.ceil(solution.column_df[1, places].sum() - 0.05)))
     shapes = np.linalg.eigh(root.T @ gram @ root).eigenvectors[:, -rank:]
     contrasts = gram @ root @ shapes
@@ -181,7 +182,7 @@ def _local_absence(fit: "Fit", term: Local) -> tuple[float, float]:
     design, places = fit.layout, fit.layout.places[term.label]
     dense = design.dense(fit.sample.columns, len(fit.sample.y))
     whole = dense[:, places] @ fit.solution.coef[places] + term.part.values
-    others = Orthonormal(np.delete(dense, places, axis=1), fit.sample.weights).q
+    others = Dense(np.delete(dense, places, axis=1), fit.sample.weights)
     aliased = np.count_nonzero(~fit.solution.kept[places])
     return _rise(fit, whole, others), term.part.smoother.noise_df - 1 - aliased
 
@@ -194,7 +195,7 @@ def _nonlinear_part(fit: "Fit", term: Term) -> Array | None:
     return None
 
 
-def _rise(fit: "Fit", removed: Array, refitted: Array) -> float:
+def _rise(fit: "Fit", removed: Array, refitted: Dense) -> float:
     """Give the rise in the working RSS if a curve goes and some columns refit."""
     weights, residuals = fit.solution.outcome.weights, fit.solution.outcome.residuals
     lost = removed - LeastSquares(refitted, []).step(removed, weights)
