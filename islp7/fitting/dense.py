@@ -39,11 +39,8 @@ class Dense:
     def times(self, coef: Array) -> Array:
         """Give ``q @ coef``."""
         product = np.empty((len(self.q), *coef.shape[1:]), order="F")
-
-        def fill(rows: slice) -> None:
+        for rows in row_chunks(*self.q.shape):
             np.matmul(self.q[rows], coef, out=product[rows])
-
-        map_jobs(fill, row_chunks(*self.q.shape), len(self.q))
         return product
 
 

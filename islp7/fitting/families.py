@@ -37,6 +37,11 @@ class Family:
         return family_named, (self.name,)  # lambdas do not pickle, but a name does
 
 
+def _y_log_ratio(y: Array, mu: Array) -> Array:
+    """Give y log(y / mu), which is zero where y is."""
+    return y * np.log((y + 1e-200) / mu)
+
+
 def _gaussian_likelihood(y: Array, mu: Array, w: Array) -> float:
     n, rss = np.count_nonzero(w), max(w @ (y - mu) ** 2, 1e-300)
     return (np.log(w[w > 0]).sum() - n * (np.log(2 * np.pi * rss / n) + 1)) / 2
@@ -79,9 +84,7 @@ BINOMIAL = Family(
     variance=lambda mu: mu * (1 - mu),
     skew=lambda mu: 1 - 2 * mu,
     start=_binomial_start,
-    deviance=lambda y, mu: (
-        2 * (special.rel_entr(y, mu) + special.rel_entr(1 - y, 1 - mu))
-    ),
+    deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) + _y_log_ratio(1 - y, 1 - mu)),
     log_likelihood=_binomial_likelihood,
 )
 POISSON = Family(
@@ -94,7 +97,7 @@ POISSON = Family(
     variance=lambda mu: mu,
     skew=np.ones_like,
     start=lambda y, w: np.log(y + 0.1),
-    deviance=lambda y, mu: 2 * special.kl_div(y, mu),
+    deviance=lambda y, mu: 2 * (_y_log_ratio(y, mu) - (y - mu)),
     log_likelihood=lambda y, mu, w: w @ (y * np.log(mu) - mu - special.gammaln(y + 1)),
 )
 

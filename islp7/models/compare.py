@@ -7,10 +7,12 @@ import pandas as pd
 
 from ..fitting.least_squares import LeastSquares
 from ..formulas.smooths import Smooth
+from ..threads import one_blas_thread
 from .fit import Fit
 from .summary import chi_squared_or_f
 
 
+@one_blas_thread()
 def anova(*fits: Fit) -> pd.DataFrame:
     r"""Test each model against the one before it, as R's ``anova`` does.
 

@@ -63,7 +63,10 @@ def _require_enough_rows(fit: Fit) -> None:
 def _too_coarse(fit: Fit) -> list[str]:
     """List the terms whose knots, and not their penalty, limit the fit."""
     design, outcome = fit.layout, fit.solution.outcome
-    if not design.tuned or fit.deviance < 1e-8 * fit.null_deviance + 1e-300:
+    if not design.tuned:
+        return []
+    explained = outcome.weights @ (outcome.eta - outcome.eta.mean()) ** 2
+    if fit.deviance < 1e-8 * explained + 1e-300:  # the residuals are only rounding
         return []
     df = fit.solution.column_df[0]
 

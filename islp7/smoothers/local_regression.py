@@ -112,9 +112,10 @@ class LoessSmoother(Smoother):
             x, at = self.x[:, 0], targets[:, 0]
             radius = self._radius(at)
             for block in _wide_blocks(x, at, radius):
-                result[:, block] = running_sums(
+                runs = running_sums(
                     x, weights, wy, at[block], radius[block], self.degree, variance
-                ).solve()
+                )
+                result[:, block] = np.hstack([sums.solve() for sums in runs])
         rest = np.flatnonzero(np.isnan(result[FIT]))
         for chunk, *window in self._windows(targets[rest], weights, wy):
             sums = direct_sums(self.degree, variance, *window)
@@ -136,16 +137,19 @@ class LoessSmoother(Smoother):
         start, width = np.zeros(len(targets), dtype=int), len(self.x)
         if targets.shape[1] == 1:
             radius = self._radius(targets[:, 0])
-            ends = np.searchsorted(
+        if targets.shape[1] == 1 and width > WIDE:  # then leave out the far points
+            low, high = np.searchsorted(
                 self.x[:, 0], targets.T + np.array([-radius, radius])
             )
-            width = min(width, (ends[1] - ends[0]).max() + 2)
-            start = np.minimum(np.maximum(ends[0] - 1, 0), len(self.x) - width)
+            width = min(width, (high - low).max() + 2)
+            start = np.clip(low - 1, 0, len(self.x) - width)
         table = np.array([*self.x.T, weights, wy])
         step = max(1, 16_000 // width)
         for first in range(0, len(targets), step):
             chunk = slice(first, first + step)
-            window = table.take(start[chunk, None] + np.arange(width), axis=1)
+            window = table[:, None]
+            if width < len(self.x):
+                window = table.take(start[chunk, None] + np.arange(width), axis=1)
             offsets = window[:-2] - targets[chunk].T[..., None]
             distance = np.sqrt(np.einsum("ktp,ktp->tp", offsets, offsets))
             if targets.shape[1] == 1:

@@ -5,6 +5,7 @@
 the window. The last axis of every array here runs over the targets.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -12,6 +13,7 @@ from math import comb
 import numpy as np
 
 from ..inputs import Array
+from ..threads import row_chunks
 
 
 @dataclass
@@ -21,7 +23,7 @@ class Sums:
     gram: Array  # sum of w T p p'
     right: Array  # sum of w T p y
     target: Array  # p at the target
-    squared: Array | None  # sum of w T**2 p p', if variances are wanted
+    squared: Array | None = None  # sum of w T**2 p p', if variances are wanted
     size: Array | None = None  # the size of the numbers that cancelled in gram
 
     def solve(self) -> Array:
@@ -50,11 +52,9 @@ def _invert(gram: Array) -> Array:
 
     A window with too few distinct x thus gets a polynomial of lower degree.
     """
-    work = gram.copy()
-    for k in range(len(gram)):
-        pivot = work[k, k]
-        usable = pivot > 1e-11 * np.abs(gram[k, k])
-        reciprocal = np.divide(1, pivot, out=np.zeros_like(pivot), where=usable)
+    work, floors = gram.copy(), 1e-11 * np.abs(gram.diagonal().T)
+    for k, floor in enumerate(floors):
+        reciprocal = 1 / np.where(work[k, k] > floor, work[k, k], np.inf)
         scaled = work[k] * reciprocal
         work -= work[k][:, None] * scaled
         work[k] = work[:, k] = scaled
@@ -64,12 +64,15 @@ def _invert(gram: Array) -> Array:
 
 def monomials(predictors: Array, degree: int) -> Array:
     """Stack 1, the predictors (the first axis) and, for degree 2, their products."""
-    terms = [np.ones_like(predictors[0])]
+    count = len(predictors)
+    terms = np.empty((comb(count + degree, degree), *predictors.shape[1:]))
+    terms[0] = 1
     if degree >= 1:
-        terms += list(predictors)
+        terms[1 : count + 1] = predictors
     if degree == 2:
-        terms += [a * b for a, b in combinations_with_replacement(predictors, 2)]
-    return np.array(terms)
+        for k, (a, b) in enumerate(combinations_with_replacement(predictors, 2)):
+            np.multiply(a, b, out=terms[count + 1 + k])
+    return terms
 
 
 def direct_sums(
@@ -81,18 +84,21 @@ def direct_sums(
     share of the window's radius, up to one.
     """
     kernel = 1 - ratio * ratio * ratio
-    kernel[kernel < 1e-5] = 0  # on the edge, but for rounding
-    kernel *= kernel * kernel
+    kernel *= kernel * kernel * (kernel >= 1e-5)  # less is the edge, but for rounding
     local = kernel * weights
-    centre = (offsets * local).sum(axis=2) / local.sum(axis=1)
-    terms = monomials(offsets - centre[..., None], degree).swapaxes(0, 1)
-
-    def gram(by: Array) -> Array:
-        return ((terms * by[:, None]) @ terms.swapaxes(1, 2)).transpose(1, 2, 0)
-
-    right = (terms @ (kernel * wy)[..., None])[..., 0].T
-    squared = gram(local * kernel) if variance else None
-    return Sums(gram(local), right, monomials(-centre, degree), squared)
+    centre = np.einsum("ktp,tp->kt", offsets, local) / local.sum(axis=1)
+    target = monomials(-centre, degree)
+    by = np.array([local, local * kernel] if variance else [local])
+    grams, right = (
+        np.zeros((len(by), len(ratio), len(target), len(target))),
+        np.zeros(target.shape),
+    )
+    for run in row_chunks(ratio.shape[1], 30):
+        terms = monomials(offsets[..., run] - centre[..., None], degree)
+        right += np.einsum("itp,tp->it", terms, kernel[:, run] * wy[:, run])
+        grams += (terms.swapaxes(0, 1) * by[:, :, None, run]) @ terms.transpose(1, 2, 0)
+    gram, *squared = grams.transpose(0, 2, 3, 1)
+    return Sums(gram, right, target, *squared)
 
 
 def running_sums(
@@ -103,43 +109,45 @@ def running_sums(
     radius: Array,
     degree: int,
     variance: bool,
-) -> Sums:
+) -> Iterator[Sums]:
     """Sum over the windows of nearby targets, by differences of running totals.
 
     On either side of a target the tricube weight is a polynomial in x. So every sum
     is a combination of the sums of powers of x over the two half windows. Powers
-    are taken about the middle of the targets, to limit cancellation.
+    are taken about the middle of the targets, to limit cancellation. The sums come a
+    run of targets at a time, to keep memory small.
     """
     middle, unit = (targets[0] + targets[-1]) / 2, radius[0]
     edges = np.searchsorted(x, [targets - radius, targets, targets + radius])
     start, stop = edges.min(), edges.max()
     v = (x[start:stop] - middle) / unit
-    at, reach = (targets - middle) / unit, radius / unit
-    halves = _HalfWindows(v, edges - start)
-    powers = halves.power_sums(
-        weights[start:stop], (19 if variance else 10) + 2 * degree
-    )
-    with_y = halves.power_sums(wy[start:stop], 10 + degree)
-    tricube = _kernel_polynomial(3, at, reach)
+    totals = _RunningTotals(v, edges - start)
+    of_w = totals.of_powers(weights[start:stop], (19 if variance else 10) + 2 * degree)
+    of_wy = totals.of_powers(wy[start:stop], 10 + degree)
     order = np.add.outer(np.arange(degree + 1), np.arange(degree + 1))
-    squared = None
-    if variance:
-        squared = _combine(_kernel_polynomial(6, at, reach), powers, 2 * degree)[order]
-    return Sums(
-        _combine(tricube, powers, 2 * degree)[order],
-        _combine(tricube, with_y, degree),
-        monomials(at[None], degree),
-        squared,
-        np.sqrt(np.abs(powers[0, : 2 * degree + 1 : 2])),
-    )
+    for run in row_chunks(len(targets), 6 * len(of_w)):
+        at, reach = (targets[run] - middle) / unit, radius[run] / unit
+        powers, with_y = (t.take(totals.edges[:, run], axis=1) for t in (of_w, of_wy))
+        tricube = _kernel_polynomial(3, at, reach)
+        squares, squared = powers[: 2 * degree + 1 : 2], None
+        if variance:
+            squared = _combine(_kernel_polynomial(6, at, reach), powers, 2 * degree)[
+                order
+            ]
+        yield Sums(
+            _combine(tricube, powers, 2 * degree)[order],
+            _combine(tricube, with_y, degree),
+            monomials(at[None], degree),
+            squared,
+            np.sqrt(np.abs(squares[:, 2] - squares[:, 0])),
+        )
 
 
-class _HalfWindows:
-    """The stretches of sorted v from each left edge to its target and beyond."""
+class _RunningTotals:
+    """Totals over sorted v, kept only at the windows' left edges, targets and ends."""
 
     def __init__(self, v: Array, edges: Array) -> None:
-        self.v = v
-        origin = np.searchsorted(v, 0)
+        self.v, origin = v, np.searchsorted(v, 0)
         is_cut = np.zeros(len(v) + 1, dtype=bool)
         is_cut[edges] = is_cut[origin] = True
         self.cuts = np.flatnonzero(is_cut)
@@ -147,26 +155,27 @@ class _HalfWindows:
         number[self.cuts] = np.arange(len(self.cuts))
         self.origin, self.edges = number[origin], number[edges]
 
-    def power_sums(self, values: Array, count: int) -> Array:
-        """Sum ``values * v**k`` for k < count: right plus left, right less left."""
-        pieces = np.empty((count, len(self.cuts) - 1))
-        term = values.copy()
-        for piece in pieces:
-            np.add.reduceat(term, self.cuts[:-1], out=piece)
+    def of_powers(self, values: Array, count: int) -> Array:
+        """Total ``values * v**k`` for each k < count.
+
+        Totals run outward from v = 0, so that far points never blur near ones.
+        """
+        totals, at = np.zeros((count, len(self.cuts))), self.origin
+        term = np.where(self.v < 0, -values, values)
+        for total in totals:
+            np.add.reduceat(term, self.cuts[:-1], out=total[1:])
             term *= self.v
-        # Totals run outward from zero, so that far points never blur near ones.
-        at = self.origin
-        running = np.zeros((count, len(self.cuts)))
-        np.cumsum(pieces[:, at:], axis=1, out=running[:, at + 1 :])
-        running[:, :at] = -np.cumsum(pieces[:, :at][:, ::-1], axis=1)[:, ::-1]
-        low, target, high = (running.take(edge, axis=1) for edge in self.edges)
-        return np.array([high - low, high + low - 2 * target])
+        totals[:, :at], totals[:, at] = totals[:, 1 : at + 1], 0
+        for outward in (totals[:, at:], totals[:, at::-1]):
+            outward.cumsum(axis=1, out=outward)
+        return totals
 
 
 def _kernel_polynomial(power: int, at: Array, reach: Array) -> Array:
     """Expand ``(1 - |u|**3) ** power``, with u = (v - at) / reach, in powers of v.
 
-    Gives the part that is the same on both sides, and the part that changes sign.
+    A window's sum is ``left * (T1 - T0) + right * (T2 - T1)``, for the running totals
+    T at its start, target and end. So this gives the multipliers of T0, T1 and T2.
     """
     shifts = np.ones((3 * power + 1, len(at)))
     for k in range(3 * power):
@@ -177,11 +186,14 @@ def _kernel_polynomial(power: int, at: Array, reach: Array) -> Array:
         binomials = [[comb(power, j) * comb(3 * j, k)] for k in range(3 * j + 1)]
         parts[j % 2, : 3 * j + 1] += np.array(binomials) * shifts[3 * j :: -1] * scale
         scale = scale * cube
-    return parts
+    even, odd = parts  # the right half has even + odd, and the left even - odd
+    multipliers = np.empty((3, *even.shape))
+    multipliers[0], multipliers[1], multipliers[2] = odd - even, -2 * odd, even + odd
+    return multipliers
 
 
 def _combine(kernel: Array, sums: Array, highest: int) -> Array:
     """Give the kernel-weighted sums of v**j, for j up to the highest."""
     count = kernel.shape[1]
-    windows = (sums[:, j : j + count] for j in range(highest + 1))
-    return np.array([np.einsum("skm,skm->m", kernel, window) for window in windows])
+    windows = (sums[j : j + count] for j in range(highest + 1))
+    return np.array([np.einsum("ekm,kem->m", kernel, window) for window in windows])
