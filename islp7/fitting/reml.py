@@ -64,8 +64,9 @@ class Reml:
         factor, failed = lapack.dpotrf(self.gram + np.diag(penalty))
         if failed:
             return np.inf, np.zeros(len(parts)), np.eye(len(parts))
-        root = lapack.dtrtri(factor)[0]
-        inverse = root @ root.T
+        upper = lapack.dpotri(factor)[0]
+        inverse = upper + upper.T
+        np.fill_diagonal(inverse, upper.diagonal())
         coef = inverse @ self.right
         pulls = parts * coef
         # The floor lets a response with no noise at all have a finite optimum.

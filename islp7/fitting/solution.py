@@ -7,7 +7,7 @@ import numpy as np
 from ..inputs import Array
 from .backfit import Backfitting, BlockPart, SmootherPart
 from .dense import Dense
-from .families import GAUSSIAN, Family
+from .families import Family
 from .irls import irls
 from .least_squares import Block, LeastSquares
 from .tuning import RemlTuner
@@ -22,7 +22,7 @@ class Solution:
 
     def __init__(
         self,
-        columns: Array,
+        dense: Dense,
         blocks: list[Block],
         smoothers: list[SmootherPart],
         backfit: bool,
@@ -32,8 +32,7 @@ class Solution:
         family: Family,
         known_scale: bool,
     ) -> None:
-        self.dense = dense = Dense(columns, weights, final=family is GAUSSIAN)
-        tuner = RemlTuner(family, known_scale)
+        self.dense, tuner = dense, RemlTuner(family, known_scale)
         self._system = joint = LeastSquares(dense, blocks, tuner)
         parts = [BlockPart(dense, block) for block in blocks] if backfit else []
         self.backfitting = None

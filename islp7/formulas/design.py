@@ -1,10 +1,10 @@
 """A formula's terms, learned from data, and where each one's columns lie."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from ..fitting.least_squares import TunedBlock
 from ..inputs import Array
 from ..messages import require_room, unknown, warning_once
 from ..threads import map_jobs, row_chunks
@@ -15,34 +15,35 @@ from .smooths import Local, Penalised, Smooth, Tensor
 from .spline_term import Spline
 from .terms import Coding, Factor, Product, Term, learn_coding
 
-SMOOTH_TERMS = {"s": Spline, "te": Tensor, "lo": Local}
+SMOOTH_TERMS: dict[str, Any] = {"s": Spline, "te": Tensor, "lo": Local}
 
 
 class Design:
-    """The model matrix: all unpenalised columns first, then each penalised block.
+    """The model matrix: all unpenalised columns first, then each penalised block."""
 
-    ``sizes`` says, for a term that REML tunes, how often its knots were increased.
-    """
-
-    def __init__(
-        self, formula: Formula, data: Columns, weights: Array, sizes: dict[str, int]
-    ) -> None:
-        self.formula, self.terms = formula, _learn_terms(formula, data, weights, sizes)
+    def __init__(self, formula: Formula, data: Columns, weights: Array) -> None:
+        self.formula, self.terms = formula, _learn_terms(formula, data, weights)
         self.penalised = [term for term in self.terms if isinstance(term, Penalised)]
-        self.tuned = [
-            (t, t.block) for t in self.penalised if isinstance(t.block, TunedBlock)
-        ]
+        self.tuned = [term for term in self.penalised if term.fixed_df is None]
         self.local = [term for term in self.terms if isinstance(term, Local)]
-        self.names = ["Intercept"] if formula.intercept else []
-        self.places: dict[str, Array] = {}
-        for term in self.terms:
-            self.places[term.label] = self._append(term.names)
+        self._place_columns()
+        require_room(len(weights), self.unpenalised)
+
+    def add_knots(self, terms: list[Penalised], data: Columns, weights: Array) -> None:
+        """Take some of the tuned terms to their next size."""
+        for term in terms:
+            term.size += 1
+        map_jobs(lambda term: term.place_knots(data, weights), terms, len(weights))
+        self._place_columns()
+
+    def _place_columns(self) -> None:
+        self.names = ["Intercept"] if self.formula.intercept else []
+        self.places = {term.label: self._append(term.names) for term in self.terms}
         self.unpenalised = len(self.names)
         for term in self.penalised:
             count = term.block.transform.shape[1]
             added = self._append([f"{term.label}[{j + 1}]" for j in range(count)])
             self.places[term.label] = np.concatenate([self.places[term.label], added])
-        require_room(len(weights), self.unpenalised)
         require_room(1, len(self.names))
 
     def _append(self, names: list[str]) -> Array:
@@ -82,7 +83,7 @@ class Design:
     def matrix(self, data: Columns, rows: int) -> Array:
         """Give all the columns."""
         require_room(rows, len(self.names))
-        blocks = [term.block_columns(data) for term in self.penalised]
+        blocks = [t.rows(data).matrix @ t.block.transform for t in self.penalised]
         return np.hstack([self.dense(data, rows), *blocks])
 
     def offset(self, data: Columns) -> Array | float:
@@ -117,29 +118,20 @@ class Design:
         return found
 
 
-def term_matrix(term: Term, data: Columns) -> Array:
-    """Give all of one term's columns, in the order of its ``places``."""
-    if isinstance(term, Penalised):
-        return np.hstack([term.columns(data), term.block_columns(data)])
-    return term.columns(data).astype(float)
-
-
 def _bare(label: str) -> str:
     for written, meant in ((" ", ""), ("`", ""), ("df=", ""), ("**", "^"), ('"', "'")):
         label = label.replace(written, meant)
     return label
 
 
-def _learn_terms(
-    formula: Formula, data: Columns, weights: Array, sizes: dict[str, int]
-) -> list[Term]:
+def _learn_terms(formula: Formula, data: Columns, weights: Array) -> list[Term]:
     terms: list[Term] = []
     codings: dict[Expression, Coding] = {}
     earlier: list[set[Expression]] = []
     has_constant, width = formula.intercept, 0
     every = _with_group_means(formula)
     calls = [parts for parts in every if any(p.function in SMOOTHS for p in parts)]
-    learn = partial(_learn_smooth, data=data, weights=weights, sizes=sizes)
+    learn = partial(_learn_smooth, data=data, weights=weights)
     smooths = dict(zip(calls, map_jobs(learn, calls, len(weights)), strict=True))
     for parts in every:
         if parts in smooths:
@@ -179,7 +171,7 @@ def _with_group_means(formula: Formula) -> list[tuple[Expression, ...]]:
 
 
 def _learn_smooth(
-    parts: tuple[Expression, ...], data: Columns, weights: Array, sizes: dict[str, int]
+    parts: tuple[Expression, ...], data: Columns, weights: Array
 ) -> Smooth:
     call = parts[0]
     if len(parts) > 1:
@@ -188,9 +180,7 @@ def _learn_smooth(
             "or te(x, z)."
         )
     try:
-        return SMOOTH_TERMS[call.function](
-            call, data, weights, sizes.get(call.label, 0)
-        )
+        return SMOOTH_TERMS[call.function](call, data, weights)
     except ValueError as error:
         if call.label in str(error):
             raise

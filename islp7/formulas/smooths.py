@@ -38,61 +38,49 @@ class Penalised(Smooth):
     """A smooth term whose other columns are a penalised block."""
 
     block: Block
+    penalties: Array  # a diagonal for each lambda, if REML chooses them
     fixed_df: float | None = None  # of the block, if REML does not choose it
+    size = 0  # how often REML has asked for more knots
 
     def rows(self, data: Columns) -> LocalRows:
         """Give the matrix that ``block.transform`` turns into those columns."""
         raise NotImplementedError
 
-    def block_columns(self, data: Columns) -> Array:
-        """Give those columns in full."""
-        return self.rows(data).matrix @ self.block.transform
-
     def too_coarse(self, df: Array, residuals: Array, weights: Array) -> bool:
         """Tell from each column's df, and the residuals, if more knots would help."""
+        raise NotImplementedError
+
+    def place_knots(self, data: Columns, weights: Array) -> None:
+        """Make the block, with the knots that suit ``size``."""
         raise NotImplementedError
 
 
 class Tensor(Penalised):
     """``te(x, z)``: a tensor-product spline, penalised in each direction as in mgcv."""
 
-    def __init__(
-        self, call: Expression, data: Columns, weights: Array, size: int
-    ) -> None:
+    def __init__(self, call: Expression, data: Columns, weights: Array) -> None:
         super().__init__(call)
         self.inputs = list(arguments(call, self.usage).values())
-        self.spaces, self.means, self.can_grow = [], [], False
-        curves, penalties = [], []
-        for part in self.inputs:
-            x = evaluate_numbers(part, data)
-            distinct = pool(x[weights > 0]).x
+        x, z = values = [evaluate_numbers(part, data) for part in self.inputs]
+        self.distinct = [pool(margin[weights > 0]).x for margin in values]
+        for part, distinct in zip(self.inputs, self.distinct, strict=True):
             require_distinct(len(distinct), 3, f"The margin {part.label!r}")
-            count = min(SURFACE_KNOTS[size], len(distinct))
-            self.can_grow |= count < len(distinct)
-            inner = quantile_knots(distinct, count - 2)
-            space = SplineSpace(np.concatenate([distinct[:1], inner, distinct[-1:]]))
-            # Take as coefficients the curve's own values at the knots.
-            natural = np.hstack([space.line, np.eye(count + 2)[:, BENDS]])
-            by_value = natural @ np.linalg.inv(space.rows(space.knots).matrix @ natural)
-            rotation, penalty = space.diagonalised(by_value)
-            penalty[-2:] = 0  # the straight lines, but for rounding
-            self.spaces.append(space)
-            self.means.append(x.mean())
-            curves.append(by_value @ rotation)
-            penalties.append(penalty)
-        both = np.array(
-            [grid.ravel() for grid in np.meshgrid(*penalties, indexing="ij")]
-        )
+        self.means = x.mean(), z.mean()
+        self.mean_product = np.mean((x - self.means[0]) * (z - self.means[1]))
+        tags = [*(part.label for part in self.inputs), "product"]
+        self.names = [f"{self.label}[{tag}]" for tag in tags]
+        self.place_knots(data, weights)
+
+    def place_knots(self, data: Columns, weights: Array) -> None:
+        margins = [_margin(x, SURFACE_KNOTS[self.size]) for x in self.distinct]
+        self.spaces, curves, penalties = zip(*margins, strict=True)
+        both = np.reshape(np.meshgrid(*penalties, indexing="ij"), (2, -1))
         bent, rows = both.any(axis=0), self.rows(data)
         transform = np.kron(*curves)[:, bent]
         one = np.kron(*(space.line[:, 0] for space in self.spaces))
         transform -= np.outer(one, (weights / weights.sum()) @ rows.matrix @ transform)
         self.penalties = both[:, bent]
         self.block = TunedBlock(rows, transform, self.penalties)
-        x_name, z_name = (part.label for part in self.inputs)
-        self.names = [f"{self.label}[{v}]" for v in (x_name, z_name, "product")]
-        self.centre = np.zeros(3)
-        self.centre = self.columns(data).mean(axis=0)
 
     @staticmethod
     def usage(x: Any, z: Any) -> None:
@@ -101,7 +89,7 @@ class Tensor(Penalised):
     def columns(self, data: Columns) -> Array:
         pairs = zip(self.inputs, self.means, strict=True)
         x, z = (evaluate_numbers(part, data) - mean for part, mean in pairs)
-        return np.column_stack([x, z, x * z]) - self.centre
+        return np.array([x, z, x * z - self.mean_product]).T
 
     def rows(self, data: Columns) -> LocalRows:
         pairs = zip(self.inputs, self.spaces, strict=True)
@@ -111,15 +99,27 @@ class Tensor(Penalised):
     def too_coarse(self, df: Array, residuals: Array, weights: Array) -> bool:
         # The surface wants more if it keeps most of a direction's roughest curve.
         roughest = self.penalties == self.penalties.max(axis=1)[:, None]
-        return self.can_grow and bool((roughest * df).max() > 0.9)
+        can_grow = any(len(x) > SURFACE_KNOTS[self.size] for x in self.distinct)
+        return can_grow and bool((roughest * df).max() > 0.9)
+
+
+def _margin(distinct: Array, count: int) -> tuple[SplineSpace, Array, Array]:
+    """Give one direction's splines, as curves on which the penalty is diagonal."""
+    count = min(count, len(distinct))
+    inner = quantile_knots(distinct, count - 2)
+    space = SplineSpace(np.concatenate([distinct[:1], inner, distinct[-1:]]))
+    # Take as coefficients the curve's own values at the knots.
+    natural = np.hstack([space.line, np.eye(count + 2)[:, BENDS]])
+    by_value = natural @ np.linalg.inv(space.rows(space.knots).in_full() @ natural)
+    rotation, penalty = space.diagonalised(by_value)
+    penalty[-2:] = 0  # the straight lines, but for rounding
+    return space, by_value @ rotation, penalty
 
 
 class Local(Smooth):
     """``lo(x, span=0.5, degree=1)`` or ``lo(x, z)``: a loess curve or surface."""
 
-    def __init__(
-        self, call: Expression, data: Columns, weights: Array, size: int
-    ) -> None:
+    def __init__(self, call: Expression, data: Columns, weights: Array) -> None:
         super().__init__(call)
         second = getattr(call.tree, "args", [])[1:2]
         is_surface = bool(second and expression_of(second[0]).variables)

@@ -73,10 +73,10 @@ def anova(*fits: Fit) -> pd.DataFrame:
 def _df_residual(fit: Fit) -> float:
     """Charge a tuned term for the noise that it absorbs, and for each lambda."""
     df = fit.df_residual
-    for term, block in fit.layout.tuned:
+    for term in fit.layout.tuned:
         effective, absorbed = fit.solution.column_df[:, fit.layout.block_places(term)]
         # A lambda that has gone to infinity has bought nothing, so it is free.
-        lams = np.minimum((block.penalties > 0) @ absorbed, 1)
+        lams = np.minimum((term.penalties > 0) @ absorbed, 1)
         df -= (absorbed - effective).sum() + min(lams.sum(), absorbed.sum())
     return max(df, 0)
 

@@ -4,7 +4,8 @@ from itertools import compress
 
 import numpy as np
 
-from ..fitting.families import Family
+from ..fitting.dense import Dense
+from ..fitting.families import GAUSSIAN, Family
 from ..fitting.solution import Solution
 from ..formulas.design import Design
 from ..formulas.parse import Formula
@@ -22,18 +23,18 @@ def fit_sample(
     formula: Formula, sample: Sample, family: Family, backfit: bool = False
 ) -> Fit:
     """Fit, and fit again with more knots for any term that REML finds too coarse."""
-    sizes: dict[str, int] = {}
-    known_scale = family.known_scale
+    data, weights = sample.columns, sample.weights
+    design, known_scale = Design(formula, data, weights), family.known_scale
+    dense = Dense(design.dense(data, len(weights)), weights, final=family is GAUSSIAN)
     while True:
-        design = Design(formula, sample.columns, sample.weights, sizes)
         solution = Solution(
-            design.dense(sample.columns, len(sample.y)),
+            dense,
             [term.block for term in design.penalised],
             [term.part for term in design.local],
             backfit,
             sample.y,
-            sample.weights,
-            design.offset(sample.columns),
+            weights,
+            design.offset(data),
             family,
             known_scale,
         )
@@ -43,11 +44,11 @@ def fit_sample(
             known_scale = False  # or REML would take the extra variance for signal
             continue
         coarse = _too_coarse(fit)
-        can_grow = [label for label in coarse if sizes.get(label) != LARGEST_SIZE]
+        can_grow = [term for term in coarse if term.size < LARGEST_SIZE]
         if not can_grow:
-            report_troubles(fit, coarse)
+            report_troubles(fit, [term.label for term in coarse])
             return fit
-        sizes |= {label: sizes.get(label, 0) + 1 for label in can_grow}
+        design.add_knots(can_grow, data, weights)
 
 
 def _require_enough_rows(fit: Fit) -> None:
@@ -60,7 +61,7 @@ def _require_enough_rows(fit: Fit) -> None:
         )
 
 
-def _too_coarse(fit: Fit) -> list[str]:
+def _too_coarse(fit: Fit) -> list[Penalised]:
     """List the terms whose knots, and not their penalty, limit the fit."""
     design, outcome = fit.layout, fit.solution.outcome
     if not design.tuned:
@@ -74,6 +75,5 @@ def _too_coarse(fit: Fit) -> list[str]:
         own = df[design.block_places(term)]
         return term.too_coarse(own, outcome.residuals, outcome.weights)
 
-    terms = [term for term, _ in design.tuned]
-    verdicts = map_jobs(is_coarse, terms, len(outcome.weights))
-    return [term.label for term in compress(terms, verdicts)]
+    verdicts = map_jobs(is_coarse, design.tuned, len(outcome.weights))
+    return list(compress(design.tuned, verdicts))

@@ -1,6 +1,6 @@
 """Predictions, bands and partial effects of a fitted model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,6 @@ from ..formulas.columns import (
     read_columns,
     take_rows,
 )
-from ..formulas.design import term_matrix
 from ..formulas.smooths import Local, Penalised
 from ..formulas.terms import Term
 from ..inputs import Array, require_same_kind, restore_rows
@@ -69,18 +68,23 @@ def _eta(fit: "Fit", new: Any, rows: Rows) -> Array:
     return fit.layout.linear_predictor(rows.columns, len(rows), fit.solution.coef)
 
 
-def _se(
-    fit: "Fit",
-    rows: Rows,
-    matrix: Callable[[Columns, int], Array],
-    root: Array,
-    terms: list[Term],
-) -> Array:
-    """Give sqrt(x' V x) for each row x of the matrix, where V = root @ root.T."""
+def _se(fit: "Fit", rows: Rows, terms: list[Term], constant: Array) -> Array:
+    """Give sqrt(x' V x), where x is ``constant`` plus a row of these terms' columns.
+
+    V is ``root @ root.T``, so that is the length of ``x @ root``.
+    """
+    design, root = fit.layout, fit.solution.covariance_root
+    plain = [root[design.places[t.label][: len(t.names)]] for t in terms]
+    for_columns = np.vstack([constant @ root, *plain])
+    penalised = [term for term in terms if isinstance(term, Penalised)]
+    for_rows = [t.block.transform @ root[design.block_places(t)] for t in penalised]
     variance = np.empty(len(rows))
-    for chunk in row_chunks(len(rows), len(root)):
-        spread = matrix(take_rows(rows.columns, chunk), len(variance[chunk])) @ root
-        variance[chunk] = np.einsum("ij,ij->i", spread, spread)
+    for run in row_chunks(len(rows), min(len(root), 100)):
+        some, ones = take_rows(rows.columns, run), np.ones((run.stop - run.start, 1))
+        spread = np.hstack([ones, *(t.columns(some) for t in terms)]) @ for_columns
+        for smooth, matrix in zip(penalised, for_rows, strict=True):
+            spread += smooth.rows(some).matrix @ matrix
+        variance[run] = np.einsum("ij,ij->i", spread, spread)
     for term in terms:
         if isinstance(term, Local) and len(rows):
             variance += term.variance(rows.columns)
@@ -110,13 +114,11 @@ def predict(fit: "Fit", new: Any, scale: str) -> pd.Series:
 def band(fit: "Fit", new: Any, level: float, scale: str) -> pd.DataFrame:
     """Make the band on the link scale, then carry it over to the response."""
     require_choice("scale", scale, ("response", "link"))
-    design, root = fit.layout, fit.solution.covariance_root
+    design = fit.layout
     rows = _read(fit, new, design.formula.predictors)
+    intercept = np.eye(1, len(design.names))[0] * design.formula.intercept
     with warning_once():
-        eta, se = (
-            _eta(fit, new, rows),
-            _se(fit, rows, design.matrix, root, design.terms),
-        )
+        eta, se = _eta(fit, new, rows), _se(fit, rows, design.terms, intercept)
     table = _table(fit, rows, eta, se, level)
     if scale == "link":
         return table
@@ -130,25 +132,20 @@ def partial(fit: "Fit", terms: list[Term], new: Any, level: float) -> pd.DataFra
     """Give the sum of some terms, less its mean over the fitted rows."""
     design, coef = fit.layout, fit.solution.coef
     rows = _read(fit, new, [name for term in terms for name in term.variables])
-    places = np.concatenate([design.places[term.label] for term in terms])
     # A separated row's effect is infinite, and would drag every other one with it.
     share = fit.sample.weights * (~fit.separated | fit.separated.all())
     share = share / (share.sum() or 1)
-    root = fit.solution.covariance_root[places]
-    root = np.linalg.qr(root.T).R.T  # the same V, with fewer columns
+    centre = np.zeros(len(coef))
     with warning_once():
-        centre = np.concatenate([_column_means(fit, term, share) for term in terms])
-
-        def centred(data: Columns, _: int) -> Array:
-            return np.hstack([term_matrix(term, data) for term in terms]) - centre
-
-        values = np.full(len(rows), -(centre @ coef[places]))
+        for term in terms:
+            centre[design.places[term.label]] = _column_means(fit, term, share)
+        values = np.full(len(rows), -(centre @ coef))
         for term in terms:
             if len(rows):
                 values += design.effect(term, rows.columns, coef)
             if isinstance(term, Local):
                 values -= share @ term.part.values
-        table = _table(fit, rows, values, _se(fit, rows, centred, root, terms), level)
+        table = _table(fit, rows, values, _se(fit, rows, terms, -centre), level)
     if new is None:
         residuals = values + fit.solution.outcome.residuals
         table["residual"] = restore_rows(residuals, rows.keep)

@@ -125,7 +125,7 @@ def _held_out(
     """Give each row's linear predictor from the fit that leaves out its fold."""
     n = len(sample.y)
     eta = np.full(n, np.nan)
-    design = Design(formula, sample.columns, sample.weights, {})
+    design = Design(formula, sample.columns, sample.weights)
     if family is GAUSSIAN and design.fixed_span and sample.weights.all():
         root = np.sqrt(sample.weights)
         q = Dense(design.dense(sample.columns, n), sample.weights).q * root[:, None]
