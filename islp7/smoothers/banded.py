@@ -42,16 +42,21 @@ def times(bands: Array, vector: Array) -> Array:
     return blas.dsbmv(3, 1, bands.T, vector, lower=1)
 
 
-def own_products(vectors: Array) -> Array:
-    """Turn each vector v along the last axis into the flattened bands of vv'."""
-    places = np.arange(4 * vectors.shape[-1])
-    row = places >> 2
-    return vectors.take(row, -1) * vectors.take(row + (places & 3), -1, mode="clip")
+def own_products(vectors: Array) -> Iterator[Array]:
+    """Give each of the four bands of vv', for every v along the last axis.
+
+    One shift serves all the vectors, so a band ends in d entries that mean nothing.
+    """
+    padded = np.concatenate([vectors.ravel(), np.zeros(3)])
+    for d in range(4):
+        yield vectors * padded[d : d + vectors.size].reshape(vectors.shape)
 
 
 def quadratic_forms(bands: Array, vectors: Array) -> Array:
     """Give v'Av for each vector v along the last axis."""
-    return own_products(vectors) @ (bands * OFF_DIAGONALS_TWICE).ravel()
+    pairs = zip(own_products(vectors), bands.T, strict=True)
+    main, *others = (products @ band for products, band in pairs)
+    return main + 2 * (others[0] + others[1] + others[2])
 
 
 def in_full(bands: Array) -> Array:

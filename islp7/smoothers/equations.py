@@ -113,7 +113,7 @@ class Factored:
 
     def variance(self, rows: LocalRows) -> Array:
         """Give b' inverse b, with a row for each row b of a B-spline matrix."""
-        bands = own_products(self.remainder).sum(axis=0).reshape(self.count, -1, 4)
+        bands = np.stack([one + x for one, x in own_products(self.remainder)], axis=-1)
         bands[:, BENDS] += self.factor.inverse_bands().reshape(self.count, -1, 4)
         flat = (bands * OFF_DIAGONALS_TWICE).reshape(self.count, -1).T.copy()
         return np.vstack([part.matrix @ flat for _, part in outer_products(rows)])

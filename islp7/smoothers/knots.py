@@ -18,9 +18,10 @@ class Ruler:
         if not weights.all():  # a point with no weight needs no knot
             x, weights = x[weights > 0], weights[weights > 0]
         self.x = x
-        gaps = np.diff(x)
-        self.steps = np.sqrt(gaps * np.sqrt(gaps * (weights[1:] + weights[:-1]) / 2))
-        self.marks = np.concatenate([[0], np.cumsum(self.steps)])
+        gaps = x[1:] - x[:-1]
+        self.steps = np.sqrt(np.sqrt((weights[1:] + weights[:-1]) / 2 * gaps) * gaps)
+        self.marks = np.zeros(len(x))
+        self.steps.cumsum(out=self.marks[1:])
         self.length = float(self.marks[-1])
 
     def knots(self, cell: float) -> Array:

@@ -1,7 +1,6 @@
 """Local regression (chapter 8)."""
 
 import copy
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +8,11 @@ import numpy as np
 
 from ..inputs import Array, as_count, as_real, require_distinct
 from .curve import Curve, Smoother, read_scatter
+from .neighbours import WIDE, Neighbours
 from .pooling import Pool, pool
-from .windows import direct_sums, running_sums
+from .windows import direct_sums, running_sums, surface_sums
 
 FIT, OWN, VARIANCE = range(3)  # the rows that a set of local fits comes back in
-WIDE = 80  # with more distinct x in a window than this, running sums are quicker
 
 
 class LoessSmoother(Smoother):
@@ -39,13 +38,14 @@ class LoessSmoother(Smoother):
         self.weights, self.robustness = weights, np.ones(1)
         self.points, x = _pool_rows(x)
         counts = np.bincount(self.points.group[weights > 0], minlength=len(x))
-        self.counts = counts if ties_count else np.minimum(counts, 1)
-        distinct, total = int(np.count_nonzero(counts)), int(self.counts.sum())
+        counts = counts if ties_count else np.minimum(counts, 1)
+        distinct, total = int(np.count_nonzero(counts)), int(counts.sum())
         require_distinct(distinct, max(2, self.degree + 1), f"Degree-{degree} loess")
-        self.scale = _spread(x.repeat(self.counts, axis=0)) if x.shape[1] == 2 else 1
+        self.scale = _spread(x.repeat(counts, axis=0)) if x.shape[1] == 2 else 1
         self.x = x / self.scale
-        self.neighbours = min(total, int(total * self.span + 1e-5))
-        if self.neighbours <= self.degree:
+        size = min(total, int(total * self.span + 1e-5))
+        self.neighbours = Neighbours(self.x, counts, size, max(self.span, 1) ** 0.5)
+        if size <= self.degree:
             least = np.ceil(1000 * (self.degree + 1) / total) / 1000
             raise ValueError(f"'span' leaves too few points; use at least {least:g}.")
 
@@ -107,79 +107,30 @@ class LoessSmoother(Smoother):
         """Do the local regression at each of the sorted targets."""
         weights = self.points.sums(weights)
         wy = weights if wy is None else self.points.sums(wy)
-        result = np.full((3, len(targets)), np.nan)
-        if targets.shape[1] == 1 and len(self.x) > WIDE:
-            x, at = self.x[:, 0], targets[:, 0]
-            radius = self._radius(at)
-            for block in _wide_blocks(x, at, radius):
-                runs = running_sums(
-                    x, weights, wy, at[block], radius[block], self.degree, variance
-                )
+        table, options = np.array([*self.x.T, weights, wy]), (self.degree, variance)
+        result, near = np.full((3, len(targets)), np.nan), self.neighbours
+        if len(self.x) > WIDE and targets.shape[1] == 2:
+            kernels = (kernel for *_, kernel in near.windows(targets, table))
+            result = surface_sums(table, kernels, targets, *options).solve()
+        elif len(self.x) > WIDE:
+            at = targets[:, 0]
+            radius = near.radius(at)
+            for block in near.wide_blocks(at, radius):
+                runs = running_sums(table, at[block], radius[block], *options)
                 result[:, block] = np.hstack([sums.solve() for sums in runs])
         rest = np.flatnonzero(np.isnan(result[FIT]))
-        for chunk, *window in self._windows(targets[rest], weights, wy):
-            sums = direct_sums(self.degree, variance, *window)
-            result[:, rest[chunk]] = sums.solve()
+        for chunk, window, kernel in near.windows(targets[rest], table):
+            some = rest[chunk]
+            result[:, some] = direct_sums(
+                window, kernel, targets[some], *options
+            ).solve()
         return result
-
-    def _radius(self, targets: Array) -> Array:
-        """Give the distance from each target to the furthest of its neighbours."""
-        rows, q = np.repeat(self.x[:, 0], self.counts), self.neighbours
-        # A window slides right for as long as that brings in a nearer row.
-        start = np.searchsorted(rows[:-q] + rows[q:], 2 * targets)
-        furthest = np.maximum(targets - rows[start], rows[start + q - 1] - targets)
-        return furthest * np.sqrt(max(self.span, 1))
-
-    def _windows(self, targets: Array, weights: Array, wy: Array) -> Iterator[Any]:
-        """Lay out the windows of a few targets at a time, so memory stays small."""
-        if not len(targets):
-            return
-        start, width = np.zeros(len(targets), dtype=int), len(self.x)
-        if targets.shape[1] == 1:
-            radius = self._radius(targets[:, 0])
-        if targets.shape[1] == 1 and width > WIDE:  # then leave out the far points
-            low, high = np.searchsorted(
-                self.x[:, 0], targets.T + np.array([-radius, radius])
-            )
-            width = min(width, (high - low).max() + 2)
-            start = np.clip(low - 1, 0, len(self.x) - width)
-        table = np.array([*self.x.T, weights, wy])
-        step = max(1, 16_000 // width)
-        for first in range(0, len(targets), step):
-            chunk = slice(first, first + step)
-            window = table[:, None]
-            if width < len(self.x):
-                window = table.take(start[chunk, None] + np.arange(width), axis=1)
-            offsets = window[:-2] - targets[chunk].T[..., None]
-            distance = np.sqrt(np.einsum("ktp,ktp->tp", offsets, offsets))
-            if targets.shape[1] == 1:
-                reach = radius[chunk]
-            else:
-                q, each_row = self.neighbours - 1, distance.repeat(self.counts, axis=1)
-                reach = np.partition(each_row, q)[:, q] * np.sqrt(max(self.span, 1))
-            # If even the nearest rows lie on the edge, let them in.
-            nearest = distance.min(axis=1, where=window[-2] > 0, initial=np.inf)
-            reach = np.where(reach > nearest * 1.00001, reach, nearest * 1.001 + 1e-150)
-            ratio = np.minimum(distance / reach[:, None], 1)
-            yield chunk, offsets, ratio, window[-2], window[-1]
 
 
 def _pool_rows(x: Array) -> tuple[Pool, Array]:
     """Pool a matrix of one or two predictors, and give its distinct rows."""
     points = pool(x[:, 0] if x.shape[1] == 1 else x)
     return points, points.x.reshape(len(points.x), -1)
-
-
-def _wide_blocks(x: Array, targets: Array, radius: Array) -> Iterator[slice]:
-    """Group the targets that have wide windows, each group within half a radius."""
-    sizes = np.searchsorted(x, targets + radius) - np.searchsorted(x, targets - radius)
-    wide = np.flatnonzero(sizes > WIDE)
-    position = 0
-    while position < len(wide):
-        first = wide[position]
-        stop = np.searchsorted(targets, targets[first] + radius[first] / 2, "right")
-        yield slice(first, stop)
-        position = int(np.searchsorted(wide, stop))
 
 
 def _spread(x: Array) -> Array:

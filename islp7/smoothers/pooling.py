@@ -47,11 +47,9 @@ def pool(x: Array) -> Pool:
     order = x.argsort()
     x = x.take(order)
     spread = x[len(x) * 3 // 4] - x[len(x) // 4]
-    # Values that are exactly equal need no second look.
-    starts = (x[1:] != x[:-1]).nonzero()[0]
-    before, after = x[starts], x[1:][starts]
-    apart = after - before > np.maximum(1e-11 * spread, 1e-15 * np.abs(after))
-    edges = np.concatenate([[0], starts[apart] + 1, [len(x)]])
-    group = np.empty(len(x), dtype=np.intp)
-    group[order] = np.arange(len(edges) - 1).repeat(edges[1:] - edges[:-1])
-    return Pool(x[edges[:-1]], group)
+    rounding = np.maximum(1e-15 * np.abs(x[1:]), 1e-11 * spread)
+    steps = np.zeros(len(x), dtype=np.intp)
+    steps[1:] = is_new = x[1:] - x[:-1] > rounding
+    group = np.empty_like(steps)
+    group[order] = steps.cumsum(out=steps)
+    return Pool(np.concatenate([x[:1], x[1:][is_new]]), group)

@@ -1,11 +1,13 @@
 """The weighted sums behind each local regression, and their solution.
 
-`direct_sums` follows the definition, at a cost of one window for each target.
-`running_sums` gives the same for one predictor at a cost that does not grow with
-the window. The last axis of every array here runs over the targets.
+`direct_sums` follows the definition, and centres each window's polynomial in that
+window. The other two share one centre among many targets, which is far quicker but
+may lose digits, so `Sums.solve` checks them: `surface_sums` is one matrix product,
+and `running_sums`, for one predictor, costs no more for a wider window. The last
+axis of every array of sums runs over the targets.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -76,39 +78,44 @@ def monomials(predictors: Array, degree: int) -> Array:
 
 
 def direct_sums(
-    degree: int, variance: bool, offsets: Array, ratio: Array, weights: Array, wy: Array
+    window: Array, kernel: Array, targets: Array, degree: int, variance: bool
 ) -> Sums:
-    """Sum over windows, given as arrays of shape (target, point).
-
-    ``offsets`` holds x - target for each predictor, and ``ratio`` the distance as a
-    share of the window's radius, up to one.
-    """
-    kernel = 1 - ratio * ratio * ratio
-    kernel *= kernel * kernel * (kernel >= 1e-5)  # less is the edge, but for rounding
+    """Sum over windows. ``window`` stacks x, w and wy, each by target and point."""
+    offsets, (weights, wy) = window[:-2] - targets.T[..., None], window[-2:]
     local = kernel * weights
     centre = np.einsum("ktp,tp->kt", offsets, local) / local.sum(axis=1)
-    target = monomials(-centre, degree)
+    terms = monomials(offsets - centre[..., None], degree)
     by = np.array([local, local * kernel] if variance else [local])
-    grams, right = (
-        np.zeros((len(by), len(ratio), len(target), len(target))),
-        np.zeros(target.shape),
-    )
-    for run in row_chunks(ratio.shape[1], 30):
-        terms = monomials(offsets[..., run] - centre[..., None], degree)
-        right += np.einsum("itp,tp->it", terms, kernel[:, run] * wy[:, run])
-        grams += (terms.swapaxes(0, 1) * by[:, :, None, run]) @ terms.transpose(1, 2, 0)
+    grams = (terms.swapaxes(0, 1) * by[:, :, None]) @ terms.transpose(1, 2, 0)
     gram, *squared = grams.transpose(0, 2, 3, 1)
-    return Sums(gram, right, target, *squared)
+    right = np.einsum("itp,tp->it", terms, kernel * wy)
+    return Sums(gram, right, monomials(-centre, degree), *squared)
+
+
+def surface_sums(
+    table: Array, kernels: Iterable[Array], targets: Array, degree: int, variance: bool
+) -> Sums:
+    """Sum over a whole table of x, w and wy, for each row of each kernel."""
+    centre, (weights, wy) = np.median(table[:-2], axis=1)[:, None], table[-2:]
+    terms = monomials(table[:-2] - centre, degree)
+    i, j = np.triu_indices(len(terms))
+    products, with_y = terms[i] * terms[j] * weights, terms * wy
+    grams = np.empty((1 + variance, len(terms), len(terms), len(targets)))
+    right, done = np.empty((len(terms), len(targets))), 0
+    for kernel in kernels:
+        chunk, done = slice(done, done + len(kernel)), done + len(kernel)
+        right[:, chunk] = with_y @ kernel.T
+        grams[0, i, j, chunk] = products @ kernel.T
+        if variance:
+            grams[1, i, j, chunk] = products @ (kernel * kernel).T
+    grams[:, j, i] = grams[:, i, j]
+    gram, size = grams[0], np.sqrt(grams[0].diagonal().T)
+    target = monomials(targets.T - centre, degree)
+    return Sums(gram, right, target, grams[1] if variance else None, size)
 
 
 def running_sums(
-    x: Array,
-    weights: Array,
-    wy: Array,
-    targets: Array,
-    radius: Array,
-    degree: int,
-    variance: bool,
+    table: Array, targets: Array, radius: Array, degree: int, variance: bool
 ) -> Iterator[Sums]:
     """Sum over the windows of nearby targets, by differences of running totals.
 
@@ -117,6 +124,7 @@ def running_sums(
     are taken about the middle of the targets, to limit cancellation. The sums come a
     run of targets at a time, to keep memory small.
     """
+    x, weights, wy = table
     middle, unit = (targets[0] + targets[-1]) / 2, radius[0]
     edges = np.searchsorted(x, [targets - radius, targets, targets + radius])
     start, stop = edges.min(), edges.max()

@@ -95,6 +95,27 @@ def test_running_sums_lose_no_accuracy_on_awkward_x(shape, span, degree):
     assert_allclose(ratio, ratio[0], rtol=1e-5)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("span", [0.05, 0.75])
+@pytest.mark.parametrize("degree", [1, 2])
+def test_a_shared_centre_loses_no_accuracy_on_awkward_surfaces(shape, span, degree):
+    rng = np.random.default_rng(0)
+    x = np.column_stack([SHAPES[shape](rng, 1000), rng.lognormal(0, 1, 1000)])
+    y, rows = rng.normal(size=1000), x[:, 0].argsort()[::37]
+    scaled, kernels = x / np.sort(x, axis=0)[100:-100].std(axis=0), []
+    for a, b in (np.transpose(scaled - scaled[row]) for row in rows):
+        distance = np.hypot(a, b)
+        ratio = distance / np.sort(distance)[int(1000 * span) - 1]
+        root = np.maximum(1 - ratio**3, 0) ** 1.5
+        terms = np.array([a**0, a, b, a * a, a * b, b * b])[: 3 * degree]
+        q, r = np.linalg.qr((terms * root).T)
+        kernels.append(np.linalg.solve(r, q.T)[0] * root)
+    curve = loess(x, y, span, degree)
+    assert_allclose(curve.fitted[rows], np.array(kernels) @ y, atol=1e-7, rtol=0)
+    ratio = curve.band(x[rows]).se / np.linalg.norm(kernels, axis=1)
+    assert_allclose(ratio, ratio[0], rtol=1e-5)
+
+
 @given(SEEDS, DEGREES, st.integers(1, 2))
 def test_a_polynomial_of_its_degree_is_reproduced(seed, degree, predictors):
     rng = np.random.default_rng(seed)
