@@ -44,9 +44,6 @@ class Reml:
             # Flip any negative curvature, so that the step always leads downhill.
             sizes, axes = np.linalg.eigh(curvature)
             step = -axes @ np.clip(slope @ axes / (np.abs(sizes) + 1e-8), -3, 3)
-            # On its way to a straight line, the criterion falls like exp(-log(lambda)),
-            # for which Newton's step is always one. Nothing lies ahead, so stride.
-            step[(np.abs(step - 1) < 0.1) & (np.abs(slope) < 0.5)] = 4
             for _ in range(12):
                 trial = self.evaluate(at + step)
                 if trial[0] < value:

@@ -150,3 +150,10 @@ def test_anova_refuses_what_it_cannot_compare(made):
         anova(lm("y ~ bs(x, df=4)", made), lm("y ~ bs(x, df=5)", made))
     with pytest.raises(ValueError, match="two or more"):
         anova(base)
+
+
+def test_a_large_mean_costs_the_other_coefficients_no_digits(wage):
+    formula, whole = "y ~ ns(age, df=5) + education", wage.wage.round()
+    plain, raised = (lm(formula, wage.assign(y=whole + shift)) for shift in (0, 1e9))
+    assert_allclose(raised.coef[1:], plain.coef[1:], atol=1e-6, rtol=0)
+    assert_allclose(raised.deviance, plain.deviance, rtol=1e-9)
