@@ -32,9 +32,11 @@ def bspline_rows(x: Array, knots: Array, degree: int = 3) -> LocalRows:
 
 def _intervals(x: Array, inner: Array) -> Array:
     """Count the inner knots at or below each x."""
-    if len(inner) < 128:  # a search would spend longer on mispredicted branches
-        return (x >= inner[:, None]).sum(axis=0, dtype=np.uint8)
-    return np.searchsorted(inner, x, side="right")
+    low, high = inner.searchsorted([x.min(), x.max()], side="right")
+    if high - low > 128:
+        return inner.searchsorted(x, side="right")
+    # Among a few knots, a search would spend longer on mispredicted branches.
+    return low + (x >= inner[low:high, None]).sum(axis=0, dtype=np.uint8)
 
 
 def _recur(x: Array, around: Array, values: Array) -> None:

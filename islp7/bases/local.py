@@ -26,9 +26,8 @@ class LocalRows:
     def matrix(self) -> sparse.csr_array:
         """The same matrix in SciPy's form, for ordinary products."""
         rows, count = self.values.shape
-        columns = np.empty((rows, count), dtype=np.int32)
-        for k, offset in enumerate(self.offsets):
-            columns[:, k] = self.first + offset
+        choices = np.add.outer(np.arange(self.width), self.offsets).astype(np.int32)
+        columns = choices.take(self.first, axis=0)
         starts = np.arange(0, rows * count + 1, count, dtype=np.int32)
         entries = (self.values.ravel(), columns.ravel(), starts)
         return sparse.csr_array(entries, shape=(rows, self.width))

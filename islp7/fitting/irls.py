@@ -62,7 +62,8 @@ def irls(
         notify(mu)
         variance = family.variance(mu)
         # A floor keeps the equations solvable when some means run off to a limit.
-        variance = np.maximum(variance, 1e-12 * variance.max())
+        # A row of no weight has no say in it: its mean can be anything at all.
+        variance = np.maximum(variance, 1e-12 * (variance * (weights > 0)).max())
         z, working = eta + (y - mu) / variance, weights * variance
         new_eta = step(z - offset, working) + offset
         mu, new_deviance = assess(new_eta)

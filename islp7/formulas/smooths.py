@@ -65,8 +65,9 @@ class Tensor(Penalised):
         self.distinct = [pool(margin[weights > 0]).x for margin in values]
         for part, distinct in zip(self.inputs, self.distinct, strict=True):
             require_distinct(len(distinct), 3, f"The margin {part.label!r}")
-        self.means = x.mean(), z.mean()
-        self.mean_product = np.mean((x - self.means[0]) * (z - self.means[1]))
+        share = weights / weights.sum()
+        self.means = share @ x, share @ z
+        self.mean_product = share @ ((x - self.means[0]) * (z - self.means[1]))
         tags = [*(part.label for part in self.inputs), "product"]
         self.names = [f"{self.label}[{tag}]" for tag in tags]
         self.place_knots(data, weights)
@@ -128,9 +129,10 @@ class Local(Smooth):
         x = self.predictors(data)
         span, degree = options.get("span", 0.5), options.get("degree", 1)
         smoother = LoessSmoother(x, weights, span, degree, ties_count=False)
-        self.degree, self.means = smoother.degree, x.mean(axis=0)
+        share = weights / weights.sum()
+        self.degree, self.means = smoother.degree, share @ x
         polynomial = self.polynomial(data)
-        self.centre = polynomial[:, 1:].mean(axis=0)
+        self.centre = share @ polynomial[:, 1:]
         self.names = [f"{self.label}[{j + 1}]" for j in range(len(self.centre))]
         self.part = SmootherPart(smoother, polynomial)
 

@@ -44,7 +44,7 @@ class Spline(Penalised):
             except ValueError as error:
                 raise ValueError(f"level {tag}{error}" if tag else error) from None
             require_room(1, sum(piece.rows.width for piece in self.pieces))
-        self.means = [x[rows].mean() for rows in self.groups]
+        self.means = [x[r] @ weights[r] / weights[r].sum() for r in self.groups]
         self._make_block(weights)
 
     @staticmethod

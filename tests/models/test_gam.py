@@ -1,6 +1,7 @@
 """``gam`` against R's gam and mgcv, and its two solvers against each other."""
 
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -215,3 +216,29 @@ def test_a_spline_with_too_many_knots_is_refused_before_its_matrices_are_made():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8 * 8000**2 / 4  # a quarter of one such matrix
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
+@pytest.mark.parametrize(
+    "terms",
+    ["x + I(x^2) + z", "s(x, 4) + s(z)", "g + s(x, by=g)", "te(x, z)", "lo(x) + g"],
+)
+def test_a_row_of_no_weight_is_a_deleted_row_however_far_out(terms, family):
+    rng = np.random.default_rng(0)
+    x, z, weights = rng.normal(size=300), rng.random(300), rng.integers(0, 4, 300)
+    mean = np.exp(np.sin(2 * x) + z + x**2 / 4)
+    y = (
+        rng.random(300) < mean / (3 + mean)
+        if family == "binomial"
+        else rng.poisson(mean)
+    )
+    table = pd.DataFrame({"x": x, "z": z, "g": rng.choice(list("abc"), 300), "y": y})
+    table.loc[np.flatnonzero(weights == 0)[:2], "x"] = -1e3, 1e3
+    kept = table[weights > 0]
+    with warnings.catch_warnings(action="ignore"):  # the weights overdisperse counts
+        silenced = gam(f"y ~ {terms}", table, family, weights)
+        deleted = gam(f"y ~ {terms}", kept, family, weights[weights > 0])
+    assert_allclose(silenced.band(kept), deleted.band(kept), rtol=1e-4)
+    assert_allclose(
+        silenced.summary().terms, deleted.summary().terms, rtol=1e-3, atol=1e-9
+    )
