@@ -1,4 +1,4 @@
-"""Time the rest of the interface, at two sizes and on four shapes of x."""
+"""Time the rest of the interface, at three sizes and on five shapes of x."""
 
 import io
 import subprocess

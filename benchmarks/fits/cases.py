@@ -55,6 +55,7 @@ SHAPES = {
     "skewed": lambda rng, n: rng.lognormal(0, 1.5, n),
     "tied": lambda rng, n: rng.integers(0, 200, n) / 200,
     "clustered": lambda rng, n: rng.integers(0, 4, n) + rng.normal(0, 0.01, n),
+    "tight": lambda rng, n: rng.integers(0, 4, n) + rng.normal(0, 1e-5, n),
 }
 
 

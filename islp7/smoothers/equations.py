@@ -44,10 +44,8 @@ class SplineEquations:
         x = x - one * (weighted @ x / weight)
         pulled = times(gram, x)
         size = np.sqrt([[weight], [pulled @ x]])
-        self.line, self.overlap = (
-            [one, x] / size,
-            [weighted[BENDS], pulled[BENDS]] / size,
-        )
+        self.line = [one, x] / size
+        self.overlap = [weighted[BENDS], pulled[BENDS]] / size
         # At this lambda, df is within 1e-3 of a straight line's.
         self.stiff = 5 * weight * (space.knots[-1] - space.knots[0]) ** 3
 
@@ -71,31 +69,24 @@ class Factored:
     def __init__(self, equations: SplineEquations, lams: Array) -> None:
         self.equations, self.count = equations, len(lams)
         lams = np.minimum(lams, 1e14 * equations.stiff)
-        stacked = (
-            lams[:, None] * equations.penalty.ravel() + equations.bend_gram.ravel()
-        )
+        stacked = np.outer(lams, equations.penalty) + equations.bend_gram.ravel()
         self.factor = Cholesky(stacked.reshape(-1, 4))
         imitation = self._solve(equations.overlap)
-        taken = imitation[..., BENDS] @ equations.overlap.T
-        # Gram-Schmidt, in which the whole matrix is the inner product. The excess over
+        # The inner products of what remains, under the whole matrix. The excess over
         # one is for when the ends have next to no weight.
-        a, b, c = (
-            1 + 1e-13 - taken[0, :, :1],
-            -taken[0, :, 1:],
-            1 + 1e-13 - taken[1, :, 1:],
-        )
+        taken = imitation[..., BENDS] @ equations.overlap.T
+        first, mixed = 1 + 1e-13 - taken[0, :, :1], -taken[0, :, 1:]
+        second = 1 + 1e-13 - taken[1, :, 1:]
         one, x = self.remainder = equations.line[:, None] - imitation
-        x -= b / a * one
-        self.remainder /= np.sqrt([a, c - b * b / a])
+        x -= mixed / first * one  # Gram-Schmidt
+        self.remainder /= np.sqrt([first, second - mixed * mixed / first])
 
     def _solve(self, vectors: Array) -> Array:
         """Apply inv(A) to each row, for each lambda, and pad the ends with zeros."""
         count, bends = vectors.shape
-        solved = self.factor.solve(
-            vectors.repeat(self.count, axis=0).reshape(count, -1)
-        )
+        stacked = vectors.repeat(self.count, axis=0).reshape(count, -1)
         padded = np.zeros((count, self.count, bends + 4))
-        padded[..., BENDS] = solved.reshape(count, self.count, bends)
+        padded[..., BENDS] = self.factor.solve(stacked).reshape(count, -1, bends)
         return padded
 
     def coefficients(self, projected: Array) -> Array:

@@ -10,7 +10,8 @@ from ..inputs import Array, as_count, as_real, require_distinct
 from .curve import Curve, Smoother, read_scatter
 from .neighbours import WIDE, Neighbours
 from .pooling import Pool, pool
-from .windows import direct_sums, running_sums, surface_sums
+from .running import running_sums
+from .windows import direct_sums, surface_sums
 
 FIT, OWN, VARIANCE = range(3)  # the rows that a set of local fits comes back in
 
@@ -121,9 +122,8 @@ class LoessSmoother(Smoother):
         rest = np.flatnonzero(np.isnan(result[FIT]))
         for chunk, window, kernel in near.windows(targets[rest], table):
             some = rest[chunk]
-            result[:, some] = direct_sums(
-                window, kernel, targets[some], *options
-            ).solve()
+            sums = direct_sums(window, kernel, targets[some], *options)
+            result[:, some] = sums.solve()
         return result
 
 

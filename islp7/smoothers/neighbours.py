@@ -30,7 +30,7 @@ class Neighbours:
 
     def wide_blocks(self, targets: Array, radius: Array) -> Iterator[slice]:
         """Group the targets that have wide windows, each group within half a radius."""
-        low, high = np.searchsorted(self.x[:, 0], [targets - radius, targets + radius])
+        low, high = self._ends(targets, radius)
         wide, position = np.flatnonzero(high - low > WIDE), 0
         while position < len(wide):
             first = wide[position]
@@ -53,9 +53,7 @@ class Neighbours:
         if count == 1:
             radius = self.radius(targets[:, 0])
         if count == 1 and width > WIDE:  # then leave out the far points
-            low, high = np.searchsorted(
-                self.x[:, 0], targets.T + np.array([-radius, radius])
-            )
+            low, high = self._ends(targets[:, 0], radius)
             width = min(width, (high - low).max() + 2)
             start = np.clip(low - 1, 0, len(self.x) - width)
         step = max(1, 32_000 // width)
@@ -67,6 +65,9 @@ class Neighbours:
             distance = np.sqrt(reduce(np.add, squares))
             reach = radius[chunk] if count == 1 else self._reach(distance)
             yield chunk, window, _tricube(distance, reach, window[count])
+
+    def _ends(self, targets: Array, radius: Array) -> Array:
+        return np.searchsorted(self.x[:, 0], [targets - radius, targets + radius])
 
     def _reach(self, distance: Array) -> Array:
         each_row = distance.repeat(self.counts, axis=1)

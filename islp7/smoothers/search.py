@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..inputs import Array
-from ..threads import one_blas_thread, row_chunks
-from .banded import quadratic_forms
-from .equations import Factored, PooledEquations
+from ..threads import one_blas_thread
+from .criterion import Criterion
+from .equations import PooledEquations
 from .knots import Ruler
 from .pooling import Pool
 from .tuning import CLOSELY, FINE_UP_TO, NINE, SLOPES, VALUES
@@ -16,77 +16,6 @@ from .tuning import CLOSELY, FINE_UP_TO, NINE, SLOPES, VALUES
 # A wiggle takes about 4 units of log(lambda) to fade, and steps of a third of that
 # meet every valley. Steps of 2 miss the deepest in about one sample in a thousand.
 STEP = 4 / 3
-
-
-class Criterion:
-    r"""The GCV or leave-one-out score of a centred response, on one set of knots.
-
-    .. math::
-
-        \text{GCV} = \frac{\sum w_i r_i^2}{(1 - \text{df} / n)^2}, \qquad
-        \text{LOO} = \sum w_i \left(\frac{r_i}{1 - S_{ii}}\right)^2
-    """
-
-    def __init__(
-        self,
-        name: str,
-        equations: PooledEquations,
-        pool: Pool,
-        y: Array,
-        weights: Array,
-    ) -> None:
-        self.name, self.equations, self.pool = name, equations, pool
-        self.y, self.weights, self.n = y, weights, np.count_nonzero(weights)
-        self.total = weights @ y**2
-        # With next to no residual df, one close pair of points would decide the score.
-        self.most_df = 0.95 * self.n
-        self.projected = equations.rows.run_sums(pool.sums(weights * y))
-
-    def __call__(self, log_lams: Array) -> Array:
-        """Give a row of scores and a row of df, working in batches of bounded size."""
-        size = 1 + 20_000 // len(self.projected)
-        if self.name == "loo":
-            size = min(size, 1 + 4_000_000 // len(self.pool.x))
-        table = np.empty((2, len(log_lams)))
-        for k in range(0, len(log_lams), size):
-            factored = Factored(self.equations, np.exp(log_lams[k : k + size]))
-            df = factored.df
-            score = (
-                self._gcv(factored, df) if self.name == "gcv" else self._loo(factored)
-            )
-            # The floor makes exact fits tie, so that the smoothest of them wins.
-            table[:, k : k + size] = np.maximum(score, 1e-12 * self.total + 1e-300), df
-        return table
-
-    def _gcv(self, factored: Factored, df: Array) -> Array:
-        # Multiply the RSS out, so as not to visit the rows.
-        c = factored.coefficients(self.projected)
-        rss = (
-            self.total
-            - 2 * c @ self.projected
-            + quadratic_forms(self.equations.gram, c)
-        )
-        return rss / np.maximum(1 - df / self.n, 1e-3) ** 2
-
-    def _loo(self, factored: Factored) -> Array:
-        fitted, own = self._fitted(factored), factored.variance(self.equations.rows)
-        score = np.zeros(factored.count)
-        for run in row_chunks(len(self.y), 4 * factored.count):
-            group, weights = self.pool.group[run], self.weights[run]
-            spare = np.maximum(1 - weights * own.take(group, axis=0).T, 1e-10)
-            score += (
-                (self.y[run] - fitted.take(group, axis=0).T) / spare
-            ) ** 2 @ weights
-        return score
-
-    def _fitted(self, factored: Factored) -> Array:
-        return self.equations.rows.matrix @ factored.coefficients(self.projected).T
-
-    def misses_detail(self, log_lam: float) -> bool:
-        """Tell whether neighbouring residuals are correlated, at this lambda."""
-        fitted = self._fitted(Factored(self.equations, np.exp([log_lam])))[:, 0]
-        residuals = self.y - fitted[self.pool.group]
-        return self.pool.neighbours_agree(residuals, self.weights) > 2.5
 
 
 class Choice(NamedTuple):
@@ -167,15 +96,18 @@ def _valleys(
     for k, score in enumerate(scores[:count]):
         before, after = padded[k] - score, padded[k + 2] - score
         if k == count - 1 and after < 0:  # still falling at the roughest curve allowed
-            found.append((score + after, k + 0.5))
+            dip, place = -after, k + 0.5
         elif (before > 0 or k == 0) and after >= 0:
             # Start from the vertex of a parabola, but allow for a far deeper dip.
-            vertex = k + (before - after) / (before + after + 1e-300) / 2
-            found.append((score - max(before, after), vertex))
+            dip = max(before, after)
+            place = k + (before - after) / (before + after + 1e-300) / 2
+        else:
+            continue
+        if score - dip <= least:
+            found.append((score, place))
     return [
-        (criteria[min(math.ceil(k), len(criteria) - 1)], top - STEP * k)
-        for floor, k in sorted(found)[:5]
-        if floor <= least
+        (criteria[min(math.ceil(place), len(criteria) - 1)], top - STEP * place)
+        for _, place in sorted(found)[:5]
     ]
 
 

@@ -3,11 +3,11 @@
 `direct_sums` follows the definition, and centres each window's polynomial in that
 window. The other two share one centre among many targets, which is far quicker but
 may lose digits, so `Sums.solve` checks them: `surface_sums` is one matrix product,
-and `running_sums`, for one predictor, costs no more for a wider window. The last
+and `running.running_sums`, for one predictor, costs no more for a wider window. The last
 axis of every array of sums runs over the targets.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -15,7 +15,6 @@ from math import comb
 import numpy as np
 
 from ..inputs import Array
-from ..threads import row_chunks
 
 
 @dataclass
@@ -112,96 +111,3 @@ def surface_sums(
     gram, size = grams[0], np.sqrt(grams[0].diagonal().T)
     target = monomials(targets.T - centre, degree)
     return Sums(gram, right, target, grams[1] if variance else None, size)
-
-
-def running_sums(
-    table: Array, targets: Array, radius: Array, degree: int, variance: bool
-) -> Iterator[Sums]:
-    """Sum over the windows of nearby targets, by differences of running totals.
-
-    On either side of a target the tricube weight is a polynomial in x. So every sum
-    is a combination of the sums of powers of x over the two half windows. Powers
-    are taken about the middle of the targets, to limit cancellation. The sums come a
-    run of targets at a time, to keep memory small.
-    """
-    x, weights, wy = table
-    middle, unit = (targets[0] + targets[-1]) / 2, radius[0]
-    edges = np.searchsorted(x, [targets - radius, targets, targets + radius])
-    start, stop = edges.min(), edges.max()
-    v = (x[start:stop] - middle) / unit
-    totals = _RunningTotals(v, edges - start)
-    of_w = totals.of_powers(weights[start:stop], (19 if variance else 10) + 2 * degree)
-    of_wy = totals.of_powers(wy[start:stop], 10 + degree)
-    order = np.add.outer(np.arange(degree + 1), np.arange(degree + 1))
-    for run in row_chunks(len(targets), 6 * len(of_w)):
-        at, reach = (targets[run] - middle) / unit, radius[run] / unit
-        powers, with_y = (t.take(totals.edges[:, run], axis=1) for t in (of_w, of_wy))
-        tricube = _kernel_polynomial(3, at, reach)
-        squares, squared = powers[: 2 * degree + 1 : 2], None
-        if variance:
-            squared = _combine(_kernel_polynomial(6, at, reach), powers, 2 * degree)[
-                order
-            ]
-        yield Sums(
-            _combine(tricube, powers, 2 * degree)[order],
-            _combine(tricube, with_y, degree),
-            monomials(at[None], degree),
-            squared,
-            np.sqrt(np.abs(squares[:, 2] - squares[:, 0])),
-        )
-
-
-class _RunningTotals:
-    """Totals over sorted v, kept only at the windows' left edges, targets and ends."""
-
-    def __init__(self, v: Array, edges: Array) -> None:
-        self.v, origin = v, np.searchsorted(v, 0)
-        is_cut = np.zeros(len(v) + 1, dtype=bool)
-        is_cut[edges] = is_cut[origin] = True
-        self.cuts = np.flatnonzero(is_cut)
-        number = np.empty(len(is_cut), dtype=np.intp)
-        number[self.cuts] = np.arange(len(self.cuts))
-        self.origin, self.edges = number[origin], number[edges]
-
-    def of_powers(self, values: Array, count: int) -> Array:
-        """Total ``values * v**k`` for each k < count.
-
-        Totals run outward from v = 0, so that far points never blur near ones.
-        """
-        totals, at = np.zeros((count, len(self.cuts))), self.origin
-        term = np.where(self.v < 0, -values, values)
-        for total in totals:
-            np.add.reduceat(term, self.cuts[:-1], out=total[1:])
-            term *= self.v
-        totals[:, :at], totals[:, at] = totals[:, 1 : at + 1], 0
-        for outward in (totals[:, at:], totals[:, at::-1]):
-            outward.cumsum(axis=1, out=outward)
-        return totals
-
-
-def _kernel_polynomial(power: int, at: Array, reach: Array) -> Array:
-    """Expand ``(1 - |u|**3) ** power``, with u = (v - at) / reach, in powers of v.
-
-    A window's sum is ``left * (T1 - T0) + right * (T2 - T1)``, for the running totals
-    T at its start, target and end. So this gives the multipliers of T0, T1 and T2.
-    """
-    shifts = np.ones((3 * power + 1, len(at)))
-    for k in range(3 * power):
-        shifts[k + 1] = -at * shifts[k]
-    parts = np.zeros((2, *shifts.shape))
-    cube, scale = -1 / (reach * reach * reach), np.ones(len(at))
-    for j in range(power + 1):
-        binomials = [[comb(power, j) * comb(3 * j, k)] for k in range(3 * j + 1)]
-        parts[j % 2, : 3 * j + 1] += np.array(binomials) * shifts[3 * j :: -1] * scale
-        scale = scale * cube
-    even, odd = parts  # the right half has even + odd, and the left even - odd
-    multipliers = np.empty((3, *even.shape))
-    multipliers[0], multipliers[1], multipliers[2] = odd - even, -2 * odd, even + odd
-    return multipliers
-
-
-def _combine(kernel: Array, sums: Array, highest: int) -> Array:
-    """Give the kernel-weighted sums of v**j, for j up to the highest."""
-    count = kernel.shape[1]
-    windows = (sums[j : j + count] for j in range(highest + 1))
-    return np.array([np.einsum("ekm,kem->m", kernel, window) for window in windows])

@@ -95,6 +95,22 @@ def test_running_sums_lose_no_accuracy_on_awkward_x(shape, span, degree):
     assert_allclose(ratio, ratio[0], rtol=1e-5)
 
 
+@pytest.mark.parametrize("span", [0.3, 0.5, 0.75])
+@pytest.mark.parametrize("degree", [1, 2])
+def test_tight_clusters_are_exact_without_visiting_each_window(
+    span, degree, monkeypatch
+):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(0, 4, 4000) + rng.normal(0, 1e-4, 4000), rng.normal(size=4000)
+    monkeypatch.delattr("islp7.smoothers.local_regression.direct_sums")
+    kernels = np.array([kernel_at(target, x, span, degree) for target in x[:40]])
+    curve = loess(x, y, span, degree)
+    assert_allclose(curve.fitted[:40], kernels @ y, atol=1e-7, rtol=0)
+    assert_allclose(curve.leverage[:40], kernels.diagonal(), rtol=1e-6)
+    ratio = curve.band(x[:40]).se / np.linalg.norm(kernels, axis=1)
+    assert_allclose(ratio, ratio[0], rtol=1e-5)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("span", [0.05, 0.75])
 @pytest.mark.parametrize("degree", [1, 2])
