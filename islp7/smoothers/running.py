@@ -76,7 +76,7 @@ class Stretch:
         v = (table[0] - origin) / unit
         edges, zero = edges.clip(0, len(v)), np.searchsorted(v, 0)
         is_cut = np.zeros(len(v) + 1, dtype=bool)
-        is_cut[edges] = is_cut[[0, zero, -1]] = True
+        is_cut[edges] = is_cut[zero] = is_cut[0] = is_cut[-1] = True
         cuts, number = np.flatnonzero(is_cut), np.empty(len(is_cut), dtype=np.intp)
         number[cuts] = np.arange(len(cuts))
         self.edges, count = number[edges], (19 if variance else 10) + 2 * degree

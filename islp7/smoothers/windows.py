@@ -1,13 +1,12 @@
 """The weighted sums behind each local regression, and their solution.
 
 `direct_sums` follows the definition, and centres each window's polynomial in that
-window. The other two share one centre among many targets, which is far quicker but
-may lose digits, so `Sums.solve` checks them: `surface_sums` is one matrix product,
-and `running.running_sums`, for one predictor, costs no more for a wider window. The last
-axis of every array of sums runs over the targets.
+window. `surface_sums` and the running sums of ``running.py`` share one centre among
+many targets. That is far quicker but may lose digits, so `Sums.solve` checks them.
+The last axis of every array of sums runs over the targets.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
@@ -26,6 +25,7 @@ class Sums:
     target: Array  # p at the target
     squared: Array | None = None  # sum of w T**2 p p', if variances are wanted
     size: Array | None = None  # the size of the numbers that cancelled in gram
+    variance: Callable[[Array], Array] | None = None  # in place of ``squared``
 
     def solve(self) -> Array:
         """Give three rows: the fit, the leverage of a unit weight, the variance.
@@ -39,6 +39,8 @@ class Sums:
         result[1] = (reader * self.target).sum(axis=0)
         if self.squared is not None:
             result[2] = np.einsum("im,ijm,jm->m", reader, self.squared, reader)
+        elif self.variance is not None:
+            result[2] = self.variance(reader)
         if self.size is not None:
             # Rounding error in the sums grows by about this much in the fit.
             inflation = np.einsum("iim->im", inverse) * self.size**2
@@ -84,11 +86,16 @@ def direct_sums(
     local = kernel * weights
     centre = np.einsum("ktp,tp->kt", offsets, local) / local.sum(axis=1)
     terms = monomials(offsets - centre[..., None], degree)
-    by = np.array([local, local * kernel] if variance else [local])
-    grams = (terms.swapaxes(0, 1) * by[:, :, None]) @ terms.transpose(1, 2, 0)
-    gram, *squared = grams.transpose(0, 2, 3, 1)
+    gram = (terms * local).swapaxes(0, 1) @ terms.transpose(1, 2, 0)
     right = np.einsum("itp,tp->it", terms, kernel * wy)
-    return Sums(gram, right, monomials(-centre, degree), *squared)
+
+    def sum_of_squares(reader: Array) -> Array:
+        # Point by point, since a term that only the edge pins down makes it cancel.
+        return (local * kernel * np.einsum("it,itp->tp", reader, terms) ** 2).sum(1)
+
+    sums = Sums(gram.transpose(1, 2, 0), right, monomials(-centre, degree))
+    sums.variance = sum_of_squares if variance else None
+    return sums
 
 
 def surface_sums(

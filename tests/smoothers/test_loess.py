@@ -193,3 +193,16 @@ def test_bands_take_memory_in_proportion_to_the_rows():
 def test_bad_arguments_are_explained(ten, arguments, message):
     with pytest.raises(ValueError, match=message):
         loess(ten.x, ten.y, **arguments)
+
+
+def test_a_band_is_right_where_a_level_barely_enters_the_window():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal(size=200), rng.integers(0, 3, 200)])
+    grid = np.reshape(
+        np.meshgrid(np.linspace(-2, 2, 21), np.linspace(0, 2, 21)), (2, -1)
+    )
+    kernels = np.array([loess(x, unit, 0.5).predict(grid.T) for unit in np.eye(200)])
+    ratio = loess(x, rng.normal(size=200), 0.5).band(grid.T).se / np.linalg.norm(
+        kernels, axis=0
+    )
+    assert_allclose(ratio, ratio[0], rtol=1e-4)
