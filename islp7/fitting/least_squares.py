@@ -129,7 +129,7 @@ class LeastSquares:
             right = np.concatenate([weighted @ self.q, *parts])
             if self.tuned:
                 if self.tuner is not None:
-                    self.tuner(self, right, weighted @ rest + 1e-18 * total)
+                    self.tuner(self, right, weighted @ rest + 1e-26 * total)
                 self._factor = None
             self.theta = _solve(self.factor, right)
             self.theta[:p] += first

@@ -124,7 +124,7 @@ def _within(small: Fit, large: Fit) -> bool:
     solver = LeastSquares(large.solution.dense, [])
     for column in columns:
         left = weights @ (column - solver.step(column, weights)) ** 2
-        spread = weights @ (column - column.mean()) ** 2
+        spread = weights @ (column - np.average(column, weights=weights)) ** 2
         if left > 1e-10 * spread + 1e-14 * (weights @ column**2):
             return False
     return True

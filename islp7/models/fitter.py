@@ -66,14 +66,17 @@ def _too_coarse(fit: Fit) -> list[Penalised]:
     design, outcome = fit.layout, fit.solution.outcome
     if not design.tuned:
         return []
-    explained = outcome.weights @ (outcome.eta - outcome.eta.mean()) ** 2
-    if fit.deviance < 1e-8 * explained + 1e-300:  # the residuals are only rounding
-        return []
-    df = fit.solution.column_df[0]
+    solution = fit.solution
+    df, rounding = solution.column_df[0], 1e-24 * (outcome.weights @ outcome.eta**2)
 
     def is_coarse(term: Penalised) -> bool:
-        own = df[design.block_places(term)]
-        return term.too_coarse(own, outcome.residuals, outcome.weights)
+        places = design.block_places(term)
+        curve = term.block.transform @ solution.coef[places]
+        size = curve @ term.block.own_gram(outcome.weights) @ curve
+        # With no noise, a spline's own tiny errors would pass for missed detail.
+        if fit.deviance <= 1e-8 * size + rounding:
+            return False
+        return term.too_coarse(df[places], outcome.residuals, outcome.weights)
 
     verdicts = map_jobs(is_coarse, design.tuned, len(outcome.weights))
     return list(compress(design.tuned, verdicts))

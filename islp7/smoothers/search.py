@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..inputs import Array
-from ..threads import one_blas_thread
-from .criterion import Criterion
+from .criterion import Criterion, Response
 from .equations import PooledEquations
 from .knots import Ruler
-from .pooling import Pool
 from .tuning import CLOSELY, FINE_UP_TO, NINE, SLOPES, VALUES
 
 # A wiggle takes about 4 units of log(lambda) to fade, and steps of a third of that
@@ -29,35 +27,31 @@ class Choice(NamedTuple):
         return self.criterion(np.array([self.log_lam]))[0, 0]
 
 
-@one_blas_thread()
-def search(
-    name: str, pool: Pool, y: Array, weights: Array
-) -> tuple[PooledEquations, float]:
+def search(name: str, data: Response) -> tuple[PooledEquations, float]:
     """Choose lambda by GCV or by leaving one out."""
-    y, pooled = y - weights @ y / weights.sum(), pool.sums(weights)
-    ruler = Ruler(pool.x, pooled)
+    x, ruler = data.pool.x, Ruler(data.pool.x, data.pooled)
 
     def best_by(name: str) -> Choice:
-        valleys = _valleys(*_walk(name, ruler, pool, pooled, y, weights))
+        valleys = _valleys(*_walk(name, ruler, data))
         choices = [_lowest_point(*valley) for valley in valleys]
         return min(choices, key=Choice.score) if len(choices) > 1 else choices[0]
 
     best = best_by(name)
-    if name == "gcv" and best.df > best.criterion.n / 2 > 3:
+    if name == "gcv" and best.df > data.n / 2 > 3:
         # GCV stands in for leaving one out, and can fail at that when leverages near
         # one. So keep so rough a curve only if the real thing does not object.
         other = best_by("loo")
-        loo = Criterion("loo", best.criterion.equations, pool, y, weights)
+        loo = Criterion("loo", best.criterion.equations, data)
         if best._replace(criterion=loo).score() > 1.25 * other.score():
             best = other
     equations, lam = best.criterion.equations, float(np.exp(best.log_lam))
-    if len(equations.space.knots) < len(pool.x) <= FINE_UP_TO:
-        equations = PooledEquations(ruler.knots_for(lam, FINE_UP_TO), pool.x, pooled)
+    if len(equations.space.knots) < len(x) <= FINE_UP_TO:
+        equations = PooledEquations(ruler.knots_for(lam, FINE_UP_TO), x, data.pooled)
     return equations, lam
 
 
 def _walk(
-    name: str, ruler: Ruler, pool: Pool, pooled: Array, y: Array, weights: Array
+    name: str, ruler: Ruler, data: Response
 ) -> tuple[float, Array, list[Criterion]]:
     """Step from a straight line towards interpolation.
 
@@ -68,8 +62,8 @@ def _walk(
     cell, table = ruler.length / 500, np.empty((2, 0))
     criteria: list[Criterion] = []
     while True:
-        equations = PooledEquations(ruler.knots(cell), pool.x, pooled)
-        criterion = Criterion(name, equations, pool, y, weights)
+        equations = PooledEquations(ruler.knots(cell), data.pool.x, data.pooled)
+        criterion = Criterion(name, equations, data)
         whole = len(equations.space.knots) >= len(ruler.x)
         bottom = roughest if whole else max(roughest, 4 * np.log(4 * cell))
         top = np.log((criteria or [criterion])[0].equations.stiff) - 0.5
@@ -80,7 +74,7 @@ def _walk(
             return top, table, criteria
         # With much data, go on only if the best curve so far misses something.
         best = table[0].argmin()
-        may_stop = len(pool.x) > FINE_UP_TO and best < len(grid) - 1
+        may_stop = len(data.pool.x) > FINE_UP_TO and best < len(grid) - 1
         if may_stop and not criteria[best].misses_detail(grid[best]):
             return top, table, criteria
         cell /= 8

@@ -6,6 +6,8 @@ import numpy as np
 
 from ..inputs import Array, as_real, require_distinct
 from ..messages import require_choice
+from ..threads import one_blas_thread
+from .criterion import Response
 from .curve import Curve, Smoother, read_scatter
 from .equations import Factored, PooledEquations
 from .knots import Ruler
@@ -52,6 +54,7 @@ class SplineSmoother(Smoother):
         return float(self.factored.df[0])
 
 
+@one_blas_thread()
 def smooth_spline(
     x: Any,
     y: Any,
@@ -122,5 +125,7 @@ def smooth_spline(
         knots = Ruler(points.x, pooled).knots_for(lam, FINE_UP_TO)
         equations = PooledEquations(knots, points.x, pooled)
     else:
-        equations, lam = search(criterion, points, data.y, data.weights)
+        equations, lam = search(
+            criterion, Response(points, pooled, data.y, data.weights)
+        )
     return Curve(SplineSmoother(points, data.weights, equations, lam), data)

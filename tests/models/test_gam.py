@@ -242,3 +242,21 @@ def test_a_row_of_no_weight_is_a_deleted_row_however_far_out(terms, family):
     assert_allclose(
         silenced.summary().terms, deleted.summary().terms, rtol=1e-3, atol=1e-9
     )
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "I(y + 1e10) ~ s(x) + z",
+        "I(y + 1e6 * x) ~ s(x) + z",
+        "I(y + 1e6 * z) ~ s(x) + z",
+        "I(y + 1e6 * z^2) ~ s(x) + z + offset(1e6 * z^2)",
+    ],
+)
+def test_what_no_penalty_touches_does_not_sway_reml(formula):
+    rng = np.random.default_rng(0)
+    x, z = rng.random((2, 1000))
+    table = {"x": x, "z": z, "y": np.sin(150 * x) + rng.normal(0, 0.3, 1000)}
+    plain = gam("y ~ s(x) + z", table)
+    assert plain.edf["s(x)"] > 60  # more than it has knots for at first
+    assert_allclose(gam(formula, table).edf, plain.edf, rtol=1e-3)

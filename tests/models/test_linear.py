@@ -157,3 +157,10 @@ def test_a_large_mean_costs_the_other_coefficients_no_digits(wage):
     plain, raised = (lm(formula, wage.assign(y=whole + shift)) for shift in (0, 1e9))
     assert_allclose(raised.coef[1:], plain.coef[1:], atol=1e-6, rtol=0)
     assert_allclose(raised.deviance, plain.deviance, rtol=1e-9)
+
+
+def test_a_far_row_of_no_weight_does_not_make_models_nested():
+    x, z, noise = np.random.default_rng(0).random((3, 100))
+    table, weights = {"x": [*x, 1e4], "z": [*z, 0], "y": [*noise, 0]}, [1] * 100 + [0]
+    with pytest.raises(ValueError, match="not nested"):
+        anova(lm("y ~ I(x^2)", table, weights), lm("y ~ x + z", table, weights))

@@ -266,3 +266,10 @@ def test_weights_of_any_size_are_safe():
         curve = smooth_spline(x[::10], y[::10], df=3, weights=weights[::10])
         exact = dense_smoother(x[::10], weights[::10], curve.lam) @ y[::10]
         assert_allclose(curve.fitted[:5], exact[:5], atol=1e-4)
+
+
+@pytest.mark.parametrize("criterion", ["gcv", "loo"])
+def test_adding_a_steep_line_changes_no_choice(criterion):
+    x, y = shaped_sample("uniform", 200)
+    plain, steep = (smooth_spline(x, y + k * x, criterion=criterion) for k in (0, 1e8))
+    assert_allclose(steep.df, plain.df, rtol=1e-5)
