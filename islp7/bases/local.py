@@ -66,17 +66,22 @@ class LocalRows:
         # Rows that start at the same pair of columns add to the same entries, so
         # sum their products by pair, with a sparse matrix that has one entry a row.
         shape = (self.width - self.offsets[-1], other.width - other.offsets[-1])
-        pair = (self.first * shape[1] + other.first).astype(np.int32)
+        pair, count = self.first, shape[0]  # with itself, only the diagonal pairs occur
+        if other is not self:
+            pair, count = (
+                self.first * np.int32(shape[1]) + other.first,
+                count * shape[1],
+            )
         entries = (weights, pair, np.arange(len(pair) + 1, dtype=np.int32))
-        adder = sparse.csc_array(entries, shape=(shape[0] * shape[1], len(pair)))
+        adder = sparse.csc_array(entries, shape=(count, len(pair)))
         product = np.zeros((self.width, other.width))
         for row, values in zip(self.offsets, self.values.T, strict=True):
             adder.data = weights * values
-            for column, sums in zip(
-                other.offsets, (adder @ other.values).T, strict=True
-            ):
+            by_column = (adder @ other.values).T
+            for column, sums in zip(other.offsets, by_column, strict=True):
                 window = product[row : row + shape[0], column : column + shape[1]]
-                window += sums.reshape(shape)
+                target = np.einsum("ii->i", window) if other is self else window
+                target += sums.reshape(target.shape)
         return product
 
     def times(self, coef: Array) -> Array:

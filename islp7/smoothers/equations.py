@@ -107,4 +107,7 @@ class Factored:
         bands = np.stack([one + x for one, x in own_products(self.remainder)], axis=-1)
         bands[:, BENDS] += self.factor.inverse_bands().reshape(self.count, -1, 4)
         flat = (bands * OFF_DIAGONALS_TWICE).reshape(self.count, -1).T.copy()
-        return np.vstack([part.matrix @ flat for _, part in outer_products(rows)])
+        variance = np.empty((len(rows.first), self.count))
+        for run, products in outer_products(rows):
+            variance[run] = products.matrix @ flat
+        return variance

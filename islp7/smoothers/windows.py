@@ -6,9 +6,9 @@ many targets. That is far quicker but may lose digits, so `Sums.solve` checks th
 The last axis of every array of sums runs over the targets.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from math import comb
 
 import numpy as np
@@ -99,7 +99,7 @@ def direct_sums(
 
 
 def surface_sums(
-    table: Array, kernels: Iterable[Array], targets: Array, degree: int, variance: bool
+    table: Array, kernels: Iterator[Array], targets: Array, degree: int, variance: bool
 ) -> Sums:
     """Sum over a whole table of x, w and wy, for each row of each kernel."""
     centre, (weights, wy) = np.median(table[:-2], axis=1)[:, None], table[-2:]
@@ -108,7 +108,8 @@ def surface_sums(
     products, with_y = terms[i] * terms[j] * weights, terms * wy
     grams = np.empty((1 + variance, len(terms), len(terms), len(targets)))
     right, done = np.empty((len(terms), len(targets))), 0
-    for kernel in kernels:
+    while batch := list(islice(kernels, 8)):  # so that the table is read less often
+        kernel = np.vstack(batch)
         chunk, done = slice(done, done + len(kernel)), done + len(kernel)
         right[:, chunk] = with_y @ kernel.T
         grams[0, i, j, chunk] = products @ kernel.T
