@@ -133,19 +133,16 @@ def as_dates(days: Array) -> Array:
     return np.rint(days * 86_400e6).astype("datetime64[us]")
 
 
-def complete_rows(columns: dict[str, Array]) -> Array:
-    """Mark the rows that have no missing value, and warn if any has one."""
-    lengths = {name: len(column) for name, column in columns.items()}
+def complete_rows(missing: dict[str, Array]) -> Array:
+    """From each input's missing rows, mark the complete ones; warn if some are not."""
+    lengths = {name: len(gaps) for name, gaps in missing.items()}
     if len(set(lengths.values())) > 1:
         told = ", ".join(f"{name!r} has {rows}" for name, rows in lengths.items())
         raise ValueError(f"The inputs must have the same number of rows, but {told}.")
     keep = np.ones(max(lengths.values()), dtype=bool)
-    gappy = []
-    for name, column in columns.items():
-        missing = np.isnan(column)
-        if missing.any():
-            keep &= ~missing.reshape(len(keep), -1).any(axis=1)
-            gappy.append(name)
+    gappy = [name for name, gaps in missing.items() if gaps.any()]
+    for name in gappy:
+        keep &= ~missing[name].reshape(len(keep), -1).any(axis=1)
     if not keep.any():
         raise ValueError(
             f"No row has a value for each of {listing(gappy)}."

@@ -1,6 +1,6 @@
 """How large fits use the processor: in runs of rows, on two threads of our own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 Result = TypeVar("Result")
 
+PIECE = 1_000  # every run of rows but the last is a whole number of these
 WORTHWHILE = 50_000  # rows; below this, starting threads costs more than it saves
 
 
@@ -40,14 +41,19 @@ def one_blas_thread() -> Iterator[None]:
 def row_chunks(rows: int, columns: int) -> list[slice]:
     """Split the rows into runs that fit in the processor's cache."""
     size = max(250_000 // max(columns, 1), 4 * columns)
+    size = max(size // PIECE, 1) * PIECE
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
 
 
 def map_jobs(
-    job: Callable[[Any], Result], items: Iterable[Any], rows: int
+    job: Callable[[Any], Result], items: Sequence[Any], rows: int
 ) -> list[Result]:
     """Do the job for each item. More threads would each need their own memory."""
-    if rows < WORTHWHILE:
+    if rows < WORTHWHILE or len(items) < 2:
         return [job(item) for item in items]
+    # Take items from the two halves in turn. Neighbouring runs of rows share pages of
+    # memory, and the threads would wait on each other to first touch them.
+    order = sorted(range(len(items)), key=lambda k: k % (len(items) // 2 + 1))
     with ThreadPoolExecutor(2) as threads:
-        return list(threads.map(job, items))
+        futures = {k: threads.submit(job, items[k]) for k in order}
+        return [futures[k].result() for k in range(len(items))]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..inputs import Array
-from ..threads import map_jobs, row_chunks
+from ..threads import PIECE, map_jobs, row_chunks
 
 
 class Dense:
@@ -48,9 +48,13 @@ def cross_products(x: Array, weights: Array) -> Array:
     """Give X'WX."""
 
     def of_rows(rows: slice) -> Array:
+        # BLAS has a quick way with small matrices, so give it a stack of them.
+        count, width = x[rows].shape
+        pieces = count // PIECE if width < 32 and count % PIECE == 0 else 1
+        stack = x[rows].reshape(pieces, count // pieces, width)
         with np.errstate(all="ignore"):  # _whiten refuses what overflows
-            weighted = x[rows].T * np.sqrt(weights[rows])
-            return np.dot(weighted, weighted.T)
+            weighted = stack.swapaxes(1, 2) * weights[rows].reshape(pieces, 1, -1)
+            return (weighted @ stack).sum(axis=0)
 
     return reduce(np.add, map_jobs(of_rows, row_chunks(*x.shape), len(x)))
 

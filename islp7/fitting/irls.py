@@ -53,8 +53,11 @@ def irls(
         return mu, float(weights @ family.deviance(y, mu))
 
     if family is GAUSSIAN:  # z is y and V is one, so the first step is the last
-        eta = step(y - offset, weights) + offset
-        return Outcome(eta, assess(eta)[1], weights, y - eta, np.zeros(1), True)
+        eta = step(y - offset, weights)
+        eta += offset
+        residuals = y - eta
+        rss = float(weights @ residuals**2)
+        return Outcome(eta, rss, weights, residuals, np.zeros(1), True)
 
     eta = family.start(y, weights)
     mu, deviance = assess(eta)

@@ -144,11 +144,9 @@ def _read_column(values: pd.Series, name: str) -> Column:
     return Labels(codes, levels, is_text=any(isinstance(v, str) for v in levels))
 
 
-def missing_as_nan(column: Column) -> Array:
-    """Give an array that is NaN just where the column is missing."""
-    if isinstance(column, Labels):
-        return np.where(column.codes < 0, np.nan, 0.0)
-    return column
+def is_missing(column: Column) -> Array:
+    """Mark the rows in which a column has no value."""
+    return column.codes < 0 if isinstance(column, Labels) else np.isnan(column)
 
 
 def take_rows(columns: Columns, rows: Any) -> Columns:

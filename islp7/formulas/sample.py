@@ -12,7 +12,7 @@ from ..messages import listing, unknown, warn
 from .columns import (
     Columns,
     Labels,
-    missing_as_nan,
+    is_missing,
     numbers_of,
     read_columns,
     take_rows,
@@ -57,8 +57,8 @@ def read_sample(
         column = read_columns(table, [weights])[weights]
         weights = numbers_of(column, weights)
     weights = as_weights(weights, len(table))
-    gaps = {name: missing_as_nan(column) for name, column in columns.items()}
-    keep = complete_rows({**gaps, "(weights)": weights})
+    gaps = {name: is_missing(column) for name, column in columns.items()}
+    keep = complete_rows({**gaps, "(weights)": np.isnan(weights)})
     if not keep.all():
         columns, weights = take_rows(columns, keep), as_weights(weights[keep], 0)
     y, event = _response(evaluate(response, columns), response.label, family)

@@ -136,7 +136,7 @@ class Fit:
 
         def constant(z: Array, weights: Array) -> Array:
             mean = weights @ z / weights.sum() if self.layout.formula.intercept else 0
-            return np.full(len(z), mean)
+            return np.full(len(z), float(mean))
 
         sample, offset = self.sample, self.layout.offset(self.sample.columns)
         return irls(constant, sample.y, sample.weights, offset, self.family).deviance

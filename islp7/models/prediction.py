@@ -11,7 +11,7 @@ from ..bands import band_table
 from ..formulas.columns import (
     Columns,
     as_table,
-    missing_as_nan,
+    is_missing,
     read_columns,
     take_rows,
 )
@@ -47,7 +47,7 @@ def _read(fit: "Fit", new: Any, names: Iterable[str]) -> Rows:
         require_same_kind(name, name in fit.sample.dates, name in dates)
     keep = np.ones(len(table), dtype=bool)
     for column in columns.values():
-        keep &= ~np.isnan(missing_as_nan(column))
+        keep &= ~is_missing(column)
     return Rows(columns if keep.all() else take_rows(columns, keep), keep, table.index)
 
 

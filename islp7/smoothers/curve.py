@@ -92,7 +92,7 @@ def read_scatter(x: Any, y: Any, weights: Any, most: int) -> Scatter:
     named = [*zip(names, predictors.T, strict=True), (y_name, y), ("weights", weights)]
     if len(dict(named)) < len(named):  # the names are no help if some are the same
         named = [("x", predictors), ("y", y), ("weights", weights)]
-    keep = complete_rows(dict(named))
+    keep = complete_rows({name: np.isnan(values) for name, values in named})
     rows = slice(None) if keep.all() else keep
     dated = count == 1 and is_dated(x)
     return Scatter(predictors[rows], y[rows], weights[rows], keep, names, y_name, dated)

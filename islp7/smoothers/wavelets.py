@@ -104,7 +104,7 @@ def wavelet_smooth(
     require_choice("mode", mode, ("soft", "hard"))
     name = name_of(y, "y")
     y = as_numbers(y, name)
-    keep = complete_rows({name: y})
+    keep = complete_rows({name: np.isnan(y)})
     if len(y) < 2:
         raise ValueError(f"{name!r} must have at least 2 values.")
     bridged = np.interp(np.arange(len(y)), np.flatnonzero(keep), y[keep])
