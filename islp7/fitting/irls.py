@@ -48,9 +48,10 @@ def irls(
     array([3., 3.])
     """
 
-    def assess(eta: Array) -> tuple[Array, float]:
+    def assess(eta: Array) -> tuple[Array, float, float]:
         mu = family.safe_mean(eta)
-        return mu, float(weights @ family.deviance(y, mu))
+        by_row = weights * family.deviance(y, mu)
+        return mu, float(by_row.sum()), by_row.max()
 
     if family is GAUSSIAN:  # z is y and V is one, so the first step is the last
         eta = step(y - offset, weights)
@@ -60,7 +61,7 @@ def irls(
         return Outcome(eta, rss, weights, residuals, np.zeros(1), True)
 
     eta = family.start(y, weights)
-    mu, deviance = assess(eta)
+    mu, deviance, worst = assess(eta)
     for iteration in range(MAX_ITERATIONS):
         notify(mu)
         variance = family.variance(mu)
@@ -69,17 +70,19 @@ def irls(
         variance = np.maximum(variance, 1e-12 * (variance * (weights > 0)).max())
         z, working = eta + (y - mu) / variance, weights * variance
         new_eta = step(z - offset, working) + offset
-        mu, new_deviance = assess(new_eta)
+        mu, new_deviance, new_worst = assess(new_eta)
         converged = abs(new_deviance - deviance) < TOLERANCE * (new_deviance + 0.1)
         if converged or iteration == MAX_ITERATIONS - 1:
             break
-        # Halve a step that overshoots. A slow fit may be cycling, so damp that too.
+        # Halve a step that overshoots, even in one row: a far x thrown to the wrong
+        # limit would wreck the next step. A slow fit may be cycling, so damp that too.
         for halving in range(30 if iteration else 0):
-            if new_deviance < 1.1 * deviance + 1 and (halving or iteration < 40):
+            is_safe = new_deviance < 1.1 * deviance + 1 and new_worst < 1.5 * worst + 5
+            if is_safe and (halving or iteration < 40):
                 break
             new_eta = (eta + new_eta) / 2
-            mu, new_deviance = assess(new_eta)
-        eta, deviance = new_eta, new_deviance
+            mu, new_deviance, new_worst = assess(new_eta)
+        eta, deviance, worst = new_eta, new_deviance, new_worst
     return Outcome(
         new_eta, new_deviance, working, z - new_eta, new_eta - eta, converged
     )

@@ -260,3 +260,14 @@ def test_what_no_penalty_touches_does_not_sway_reml(formula):
     plain = gam("y ~ s(x) + z", table)
     assert plain.edf["s(x)"] > 60  # more than it has knots for at first
     assert_allclose(gam(formula, table).edf, plain.edf, rtol=1e-3)
+
+
+def test_a_logistic_fit_converges_on_long_tailed_predictors():
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        table = pd.DataFrame(rng.lognormal(0, 2, (1000, 2)), columns=["x", "z"])
+        odds = np.exp(np.sin(9 * table.x.rank(pct=True)))
+        table["y"] = rng.random(1000) < odds / (1 + odds)
+        with warnings.catch_warnings(action="ignore"):  # a far row may be separated
+            fit = gam("y ~ poly(x, 4) + bs(z, df=6)", table, "binomial")
+        assert fit.converged and fit.deviance < fit.null_deviance, seed
