@@ -69,12 +69,12 @@ def calls(d: pd.DataFrame) -> dict[str, Callable[[], Any]]:
 
 
 def measure(work: Callable[[], Any]) -> tuple[float, int]:
-    """Give the seconds that a call takes, and the most bytes that it holds."""
+    """Give the seconds that a call takes, best of three, and the most bytes held."""
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return median_time(work, budget=0.1), peak
+    return min(median_time(work, budget=0.05) for _ in range(3)), peak
 
 
 def scaling_table() -> None:
@@ -126,7 +126,7 @@ def slider_table() -> None:
 def start_up_table() -> None:
     """Print how long a fresh process takes to import the package or give help."""
     base = "import numpy, pandas, scipy"
-    parts = f"{base}.linalg, scipy.interpolate, scipy.special"
+    parts = f"{base}.linalg, scipy.sparse, scipy.special"
     scripts = [
         base,
         f"{base}, islp7",

@@ -51,6 +51,10 @@ class LocalRows:
         values = self.values.take(rows, axis=0)
         return LocalRows(self.first.take(rows), self.offsets, values, self.width)
 
+    def part(self, rows: slice) -> "LocalRows":
+        """Give a run of the rows, without copying them."""
+        return LocalRows(self.first[rows], self.offsets, self.values[rows], self.width)
+
     def tensor(self, other: "LocalRows") -> "LocalRows":
         """Multiply every column by every column of another matrix (chapter 12)."""
         values = np.einsum("ij,ik->ijk", self.values, other.values, order="C")

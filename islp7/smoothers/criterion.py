@@ -1,5 +1,7 @@
 """Score a smoothing spline's lambdas, by GCV or by leaving one out."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..inputs import Array
@@ -29,6 +31,11 @@ class Response:
         # Lower scores are rounding error. They tie, so that the smoothest curve wins.
         self.floor = 1e-12 * self.total + 1e-26 * (self.pooled @ line**2) + 1e-300
 
+    @cached_property
+    def order(self) -> Array:
+        """The rows, from the least x to the greatest."""
+        return self.pool.group.argsort()
+
 
 class Criterion:
     r"""The GCV or leave-one-out score of a response, on one set of knots.
@@ -48,8 +55,6 @@ class Criterion:
     def __call__(self, log_lams: Array) -> Array:
         """Give a row of scores and a row of df, working in batches of bounded size."""
         size = 1 + 20_000 // len(self.projected)
-        if self.name == "loo":
-            size = min(size, 1 + 4_000_000 // len(self.data.pool.x))
         table = np.empty((2, len(log_lams)))
         for k in range(0, len(log_lams), size):
             factored = Factored(self.equations, np.exp(log_lams[k : k + size]))
@@ -65,20 +70,21 @@ class Criterion:
         return (self.data.total - saved) / np.maximum(1 - df / self.data.n, 1e-3) ** 2
 
     def _loo(self, factored: Factored) -> Array:
-        fitted, own = self._fitted(factored), factored.variance(self.equations.rows)
         data, score = self.data, np.zeros(factored.count)
-        for run in row_chunks(len(data.y), 4 * factored.count):
-            group, weights = data.pool.group[run], data.weights[run]
-            spare = np.maximum(1 - weights * own.take(group, axis=0).T, 1e-10)
-            residuals = data.y[run] - fitted.take(group, axis=0).T
-            score += (residuals / spare) ** 2 @ weights
+        coefficients = factored.coefficients(self.projected).T.copy()
+        for run in row_chunks(len(data.y), 2 * factored.count):
+            rows = data.order[run]  # in order of x, so they share few distinct values
+            group, weights = data.pool.group[rows], data.weights[rows]
+            points = self.equations.rows.part(slice(group[0], group[-1] + 1))
+            fitted = (points.matrix @ coefficients).take(group - group[0], axis=0)
+            own = factored.variance(points).take(group - group[0], axis=0)
+            spare = np.maximum(1 - weights[:, None] * own, 1e-10)
+            score += weights @ ((data.y[rows, None] - fitted) / spare) ** 2
         return score
-
-    def _fitted(self, factored: Factored) -> Array:
-        return self.equations.rows.matrix @ factored.coefficients(self.projected).T
 
     def misses_detail(self, log_lam: float) -> bool:
         """Tell whether neighbouring residuals are correlated, at this lambda."""
-        fitted = self._fitted(Factored(self.equations, np.exp([log_lam])))[:, 0]
+        factored = Factored(self.equations, np.exp([log_lam]))
+        fitted = self.equations.rows.times(factored.coefficients(self.projected)[0])
         residuals = self.data.y - fitted[self.data.pool.group]
         return self.data.pool.neighbours_agree(residuals, self.data.weights) > 2.5

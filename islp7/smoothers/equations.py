@@ -5,6 +5,8 @@ Many lambdas are solved at once, by stacking their matrices along the diagonal o
 long banded matrix.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from ..bases.local import LocalRows
@@ -102,12 +104,15 @@ class Factored:
         one, x = quadratic_forms(self.equations.gram, self.remainder)
         return of_bends.reshape(self.count, -1).sum(axis=1) + one + x
 
-    def variance(self, rows: LocalRows) -> Array:
-        """Give b' inverse b, with a row for each row b of a B-spline matrix."""
+    @cached_property
+    def _inverse(self) -> Array:
+        """The inverse's flattened bands, a column each, off-diagonals doubled."""
         bands = np.stack([one + x for one, x in own_products(self.remainder)], axis=-1)
         bands[:, BENDS] += self.factor.inverse_bands().reshape(self.count, -1, 4)
-        flat = (bands * OFF_DIAGONALS_TWICE).reshape(self.count, -1).T.copy()
-        variance = np.empty((len(rows.first), self.count))
-        for run, products in outer_products(rows):
-            variance[run] = products.matrix @ flat
-        return variance
+        return (bands * OFF_DIAGONALS_TWICE).reshape(self.count, -1).T.copy()
+
+    def variance(self, rows: LocalRows) -> Array:
+        """Give b' inverse b, with a row for each row b of a B-spline matrix."""
+        return np.vstack(
+            [part.matrix @ self._inverse for _, part in outer_products(rows)]
+        )

@@ -49,12 +49,11 @@ def running_sums(
 def _tight_clusters(
     x: Array, start: int, stop: int, unit: float
 ) -> list[tuple[int, int]]:
-    """Split sorted x at its gaps, if that leaves a few parts that are all narrow."""
-    gaps = start + 1 + np.flatnonzero(np.diff(x[start:stop]) > unit / 100)
-    if len(gaps) > 10:
-        return []
-    parts = list(pairwise([start, *gaps, stop]))
-    return parts if all(x[b - 1] - x[a] < unit / 100 for a, b in parts) else []
+    """Cut a range of sorted x into a few narrow parts, or give none if it cannot be."""
+    cuts = [start]
+    while cuts[-1] < stop and len(cuts) <= 6:
+        cuts.append(min(stop, int(x.searchsorted(x[cuts[-1]] + unit / 200, "right"))))
+    return list(pairwise(cuts)) if cuts[-1] == stop else []
 
 
 class Stretch:
@@ -77,7 +76,7 @@ class Stretch:
         edges, zero = edges.clip(0, len(v)), np.searchsorted(v, 0)
         is_cut = np.zeros(len(v) + 1, dtype=bool)
         is_cut[edges] = is_cut[zero] = is_cut[0] = is_cut[-1] = True
-        cuts, number = np.flatnonzero(is_cut), np.empty(len(is_cut), dtype=np.intp)
+        cuts, number = np.flatnonzero(is_cut), np.empty(len(is_cut), dtype=np.int32)
         number[cuts] = np.arange(len(cuts))
         self.edges, count = number[edges], (19 if variance else 10) + 2 * degree
         self.of_w = _totals(table[1], v, count, cuts, number[zero])
@@ -107,7 +106,8 @@ class Stretch:
 
 def _totals(values: Array, v: Array, count: int, cuts: Array, zero: int) -> Array:
     """Total ``values * v**k`` outward from v = 0, lest far points blur near ones."""
-    totals, term = np.zeros((count, len(cuts))), np.where(v < 0, -values, values)
+    totals, term = np.zeros((count, len(cuts))), values.copy()
+    term[: cuts[zero]] *= -1
     for total in totals:
         np.add.reduceat(term, cuts[:-1], out=total[1:])
         term *= v
