@@ -9,6 +9,7 @@ from ..inputs import Array
 
 MAX_STEPS = 200
 TOLERANCE = 1e-5  # on the gradient
+LEAST_GAIN = 1e-6  # rounding error in the criterion could hide any smaller fall
 
 
 @dataclass
@@ -44,13 +45,13 @@ class Reml:
             # Flip any negative curvature, so that the step always leads downhill.
             sizes, axes = np.linalg.eigh(curvature)
             step = -axes @ np.clip(slope @ axes / (np.abs(sizes) + 1e-8), -3, 3)
-            for _ in range(12):
+            while -slope @ step > LEAST_GAIN:
                 trial = self.evaluate(at + step)
                 if trial[0] < value:
                     break
                 step /= 2
             else:
-                return np.exp(at), True  # only rounding error is left to gain
+                return np.exp(at + step), True
             at, (value, slope, curvature) = at + step, trial
         return np.exp(at), False
 
