@@ -101,17 +101,18 @@ class Stretch:
         """Give the size of each power of v over a window, before any cancellation."""
         start, _, end = self.edges[:, run]
         squares = self.of_w[: 2 * self.degree + 1 : 2]
-        return np.sqrt(np.abs(squares.take(end, 1) - squares.take(start, 1)))
+        return np.sqrt(np.abs(squares[:, end] - squares[:, start]))
 
 
 def _totals(values: Array, v: Array, count: int, cuts: Array, zero: int) -> Array:
     """Total ``values * v**k`` outward from v = 0, lest far points blur near ones."""
     totals, term = np.zeros((count, len(cuts))), values.copy()
-    term[: cuts[zero]] *= -1
+    left = term[: cuts[zero]]
+    left *= -1
     for total in totals:
-        np.add.reduceat(term, cuts[:-1], out=total[1:])
+        np.add.reduceat(left, cuts[:zero], out=total[:zero])
+        np.add.reduceat(term, cuts[zero:-1], out=total[zero + 1 :])
         term *= v
-    totals[:, :zero], totals[:, zero] = totals[:, 1 : zero + 1], 0
     for outward in (totals[:, zero:], totals[:, zero::-1]):
         outward.cumsum(axis=1, out=outward)
     return totals
