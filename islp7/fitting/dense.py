@@ -43,6 +43,20 @@ class Dense:
             np.matmul(self.q[rows], coef, out=product[rows])
         return product
 
+    def spans(self, vectors: Array, weights: Array) -> bool:
+        """Tell whether every row of ``vectors`` is a combination of the columns."""
+        runs = row_chunks(*vectors.T.shape)
+        along = sum((vectors[:, r] * weights[r]) @ self.q[r] for r in runs)
+        coef = np.linalg.solve(self.gram(weights), np.transpose(along)).T
+        mean, misfit = vectors @ weights / weights.sum(), np.zeros(len(vectors))
+        for r in runs:
+            left, spread = (
+                vectors[:, r] - coef @ self.q[r].T,
+                vectors[:, r] - mean[:, None],
+            )
+            misfit += (left**2 - 1e-10 * spread**2) @ weights[r]
+        return bool((misfit <= 1e-14 * mean**2 * weights.sum()).all())
+
 
 def cross_products(x: Array, weights: Array) -> Array:
     """Give X'WX."""

@@ -5,7 +5,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ..fitting.least_squares import LeastSquares
 from ..formulas.smooths import Smooth
 from ..threads import one_blas_thread
 from .fit import Fit
@@ -120,11 +119,5 @@ def _within(small: Fit, large: Fit) -> bool:
         if not any(set(term.variables) <= variables for variables in smooths):
             if isinstance(term, Smooth):
                 return False
-            columns += list(term.columns(data).T.astype(float))
-    solver = LeastSquares(large.solution.dense, [])
-    for column in columns:
-        left = weights @ (column - solver.step(column, weights)) ** 2
-        spread = weights @ (column - np.average(column, weights=weights)) ** 2
-        if left > 1e-10 * spread + 1e-14 * (weights @ column**2):
-            return False
-    return True
+            columns += list(term.columns(data).T)
+    return large.solution.dense.spans(np.array(columns), weights)
