@@ -87,9 +87,9 @@ Tuner = Callable[["LeastSquares", Array, float], None]
 class LeastSquares:
     r"""Solves :math:`(X'WX + S) \theta = X'Wz`, where S is the blocks' penalty.
 
-    X is the dense columns followed by the blocks. With no blocks, S is
-    zero and this is ordinary weighted least squares. Before each solve, ``tuner`` may
-    set the lambdas; it is given this system, X'Wz and z'Wz.
+    X is the dense columns followed by the blocks. With no blocks, S is zero and this
+    is ordinary weighted least squares. Before each solve, ``tuner`` may set the
+    lambdas; it is given this system, X'Wz and z'Wz.
     """
 
     def __init__(
