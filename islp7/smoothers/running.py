@@ -12,7 +12,7 @@ import numpy as np
 
 from ..inputs import Array
 from ..threads import row_chunks
-from .windows import Sums, monomials
+from .windows import Sums, monomials, variance_from
 
 
 def running_sums(
@@ -42,8 +42,8 @@ def running_sums(
             (sums, at), size = _about_their_mean(moments, places, negligible), None
         else:
             sums, at, size = moments[0], places[0], stretches[0].size(run)
-        squared = sums[2][order] if variance else None
-        yield Sums(sums[0][order], sums[1], monomials(at[None], degree), squared, size)
+        spread = variance_from(sums[2][order]) if variance else None
+        yield Sums(sums[0][order], sums[1], monomials(at[None], degree), spread, size)
 
 
 def _tight_clusters(

@@ -23,9 +23,9 @@ class Sums:
     gram: Array  # sum of w T p p'
     right: Array  # sum of w T p y
     target: Array  # p at the target
-    squared: Array | None = None  # sum of w T**2 p p', if variances are wanted
+    # The variance of ``reader @ right`` for any reader, if variances are wanted.
+    variance: Callable[[Array], Array] | None
     size: Array | None = None  # the size of the numbers that cancelled in gram
-    variance: Callable[[Array], Array] | None = None  # in place of ``squared``
 
     def solve(self) -> Array:
         """Give three rows: the fit, the leverage of a unit weight, the variance.
@@ -37,9 +37,7 @@ class Sums:
         result = np.zeros((3, reader.shape[1]))
         result[0] = (reader * self.right).sum(axis=0)
         result[1] = (reader * self.target).sum(axis=0)
-        if self.squared is not None:
-            result[2] = np.einsum("im,ijm,jm->m", reader, self.squared, reader)
-        elif self.variance is not None:
+        if self.variance is not None:
             result[2] = self.variance(reader)
         if self.size is not None:
             # Rounding error in the sums grows by about this much in the fit.
@@ -48,6 +46,11 @@ class Sums:
             growth *= np.sqrt(np.abs(inflation).max(axis=0))
             result[:, ~((growth < 1e8) & (inflation > 0).all(axis=0))] = np.nan
         return result
+
+
+def variance_from(squared: Array) -> Callable[[Array], Array]:
+    """Make `Sums.variance` from the sum of w T**2 p p'."""
+    return lambda reader: np.einsum("im,ijm,jm->m", reader, squared, reader)
 
 
 def _invert(gram: Array) -> Array:
@@ -93,9 +96,8 @@ def direct_sums(
         # Point by point, since a term that only the edge pins down makes it cancel.
         return (local * kernel * np.einsum("it,itp->tp", reader, terms) ** 2).sum(1)
 
-    sums = Sums(gram.transpose(1, 2, 0), right, monomials(-centre, degree))
-    sums.variance = sum_of_squares if variance else None
-    return sums
+    target, spread = monomials(-centre, degree), sum_of_squares if variance else None
+    return Sums(gram.transpose(1, 2, 0), right, target, spread)
 
 
 def surface_sums(
@@ -118,4 +120,6 @@ def surface_sums(
     grams[:, j, i] = grams[:, i, j]
     gram, size = grams[0], np.sqrt(grams[0].diagonal().T)
     target = monomials(targets.T - centre, degree)
-    return Sums(gram, right, target, grams[1] if variance else None, size)
+    return Sums(
+        gram, right, target, variance_from(grams[1]) if variance else None, size
+    )
