@@ -72,10 +72,8 @@ class LocalRows:
         shape = (self.width - self.offsets[-1], other.width - other.offsets[-1])
         pair, count = self.first, shape[0]  # with itself, only the diagonal pairs occur
         if other is not self:
-            pair, count = (
-                self.first * np.int32(shape[1]) + other.first,
-                count * shape[1],
-            )
+            pair = self.first * np.int32(shape[1]) + other.first
+            count *= shape[1]
         entries = (weights, pair, np.arange(len(pair) + 1, dtype=np.int32))
         adder = sparse.csc_array(entries, shape=(count, len(pair)))
         product = np.zeros((self.width, other.width))

@@ -64,6 +64,11 @@ class SplineSpace:
         line[-2] -= self.shares[1] * line[-3]
         return line
 
+    @property
+    def bends(self) -> Array:
+        """The coefficients that give each bend, as columns."""
+        return np.eye(len(self.knots) + 2)[:, BENDS]
+
     @cached_property
     def roughness(self) -> LocalRows:
         r"""A matrix E such that :math:`\int g''^2 = \|Ec\|^2` for bends c.

@@ -50,10 +50,8 @@ class Dense:
         coef = np.linalg.solve(self.gram(weights), np.transpose(along)).T
         mean, misfit = vectors @ weights / weights.sum(), np.zeros(len(vectors))
         for r in runs:
-            left, spread = (
-                vectors[:, r] - coef @ self.q[r].T,
-                vectors[:, r] - mean[:, None],
-            )
+            left = vectors[:, r] - coef @ self.q[r].T
+            spread = vectors[:, r] - mean[:, None]
             misfit += (left**2 - 1e-10 * spread**2) @ weights[r]
         return bool((misfit <= 1e-14 * mean**2 * weights.sum()).all())
 

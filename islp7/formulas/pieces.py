@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..bases.penalised import BENDS
 from ..inputs import Array, require_distinct
 from ..messages import require_room
 from ..smoothers.banded import bands_of, in_full
@@ -23,8 +22,7 @@ class Piece:
         require_room(1, equations.rows.width)  # before any square matrix is made
         self.space, self.rows = equations.space, equations.rows.take(points.group)
         self.gram = in_full(equations.gram)
-        self.bends = np.eye(self.rows.width)[:, BENDS]
-        self.transform = self.bends - equations.line.T @ equations.overlap
+        self.transform = self.space.bends - equations.line.T @ equations.overlap
 
 
 def _pooled(points: Pool, weights: Array, needed: float) -> Array:
@@ -71,7 +69,7 @@ class TunedPiece(Piece):
         self.can_grow = len(knots) < np.count_nonzero(pooled)
         self.adopt(PooledEquations(knots, x, pooled), self.points)
         # REML tries every lambda, which only a diagonal penalty survives.
-        rotation, self.diagonal = self.space.diagonalised(self.bends)
+        rotation, self.diagonal = self.space.diagonalised(self.space.bends)
         self.transform = self.transform @ rotation
 
     def too_coarse(self, df: float, residuals: Array, weights: Array) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..bases.basis import quantile_knots
 from ..bases.local import LocalRows
-from ..bases.penalised import BENDS, SplineSpace
+from ..bases.penalised import SplineSpace
 from ..fitting.backfit import SmootherPart
 from ..fitting.least_squares import Block, TunedBlock
 from ..inputs import Array, require_distinct
@@ -38,9 +38,14 @@ class Penalised(Smooth):
     """A smooth term whose other columns are a penalised block."""
 
     block: Block
-    penalties: Array  # a diagonal for each lambda, if REML chooses them
     fixed_df: float | None = None  # of the block, if REML does not choose it
     size = 0  # how often REML has asked for more knots
+
+    @property
+    def penalties(self) -> Array:
+        """A diagonal for each lambda, if REML chooses them."""
+        assert isinstance(self.block, TunedBlock)
+        return self.block.penalties
 
     def rows(self, data: Columns) -> LocalRows:
         """Give the matrix that ``block.transform`` turns into those columns."""
@@ -80,8 +85,7 @@ class Tensor(Penalised):
         transform = np.kron(*curves)[:, bent]
         one = np.kron(*(space.line[:, 0] for space in self.spaces))
         transform -= np.outer(one, (weights / weights.sum()) @ rows.matrix @ transform)
-        self.penalties = both[:, bent]
-        self.block = TunedBlock(rows, transform, self.penalties)
+        self.block = TunedBlock(rows, transform, both[:, bent])
 
     @staticmethod
     def usage(x: Any, z: Any) -> None:
@@ -110,7 +114,7 @@ def _margin(distinct: Array, count: int) -> tuple[SplineSpace, Array, Array]:
     inner = quantile_knots(distinct, count - 2)
     space = SplineSpace(np.concatenate([distinct[:1], inner, distinct[-1:]]))
     # Take as coefficients the curve's own values at the knots.
-    natural = np.hstack([space.line, np.eye(count + 2)[:, BENDS]])
+    natural = np.hstack([space.line, space.bends])
     by_value = natural @ np.linalg.inv(space.rows(space.knots).in_full() @ natural)
     rotation, penalty = space.diagonalised(by_value)
     penalty[-2:] = 0  # the straight lines, but for rounding

@@ -61,8 +61,8 @@ class Spline(Penalised):
         rows = _stack([piece.rows for piece in self.pieces], self.groups)
         transform = _side_by_side([piece.transform for piece in self.pieces])
         if self.fixed_df is None:
-            self.penalties = _side_by_side([p.diagonal[None] for p in self.pieces])
-            self.block = TunedBlock(rows, transform, self.penalties)
+            diagonals = [piece.diagonal[None] for piece in self.pieces]
+            self.block = TunedBlock(rows, transform, _side_by_side(diagonals))
         else:
             # A method of ours would make a cycle, and keep a large fit in memory.
             self.block = FixedBlock(rows, transform, partial(_penalty_for, self.pieces))

@@ -131,9 +131,10 @@ def learn_coding(expression: Expression, data: Columns) -> Coding:
             Bins(expansion, data) if isinstance(expansion.basis, Steps) else expansion
         )
     value = evaluate(expression, data)
-    if isinstance(value, Labels) and value.is_text:
-        value.without_unused().refuse_disguised_numbers(expression.label)
-    elif not isinstance(value, Labels) and value.dtype != bool:
+    if isinstance(value, Labels):
+        if value.is_text:
+            value.without_unused().refuse_disguised_numbers(expression.label)
+    elif value.dtype != bool:
         return Numbers(expression)
     return Factor(expression, data)
 

@@ -26,6 +26,7 @@ def fit_sample(
     data, weights = sample.columns, sample.weights
     design, known_scale = Design(formula, data, weights), family.known_scale
     dense = Dense(design.dense(data, len(weights)), weights, final=family is GAUSSIAN)
+    offset = design.offset(data)
     while True:
         solution = Solution(
             dense,
@@ -34,7 +35,7 @@ def fit_sample(
             backfit,
             sample.y,
             weights,
-            design.offset(data),
+            offset,
             family,
             known_scale,
         )

@@ -12,7 +12,7 @@ from .knots import Ruler
 from .tuning import CLOSELY, FINE_UP_TO, NINE, SLOPES, VALUES
 
 # A wiggle takes about 4 units of log(lambda) to fade, and steps of a third of that
-# meet every valley. Steps of 2 miss the deepest in about one sample in a thousand.
+# very seldom miss a valley. Steps of 2 miss the deepest in about one sample in 1,000.
 STEP = 4 / 3
 
 
@@ -66,7 +66,8 @@ def _walk(
         criterion = Criterion(name, equations, data)
         whole = len(equations.space.knots) >= len(ruler.x)
         bottom = roughest if whole else max(roughest, 4 * np.log(4 * cell))
-        top = np.log((criteria or [criterion])[0].equations.stiff) - 0.5
+        if not criteria:
+            top = np.log(equations.stiff) - 0.5
         grid = np.arange(top, bottom, -STEP)
         table = np.hstack([table, criterion(grid[len(criteria) :])])
         criteria += [criterion] * (len(grid) - len(criteria))
