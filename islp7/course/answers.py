@@ -102,7 +102,7 @@ class FileAnswers:
         child = self._load(program)
         if name != self.current:
             self.current = name
-            child.restart_clock()
+            child.watch.restart_clock()
         reply = child.ask(method, program.name, name, *arguments)
         if reply.get("error", NOT_STARTED) != NOT_STARTED:
             reply["where"] = reply.get("where") or definition.where
@@ -140,7 +140,7 @@ class FileAnswers:
         given = [s for sheet in sheets for s in _imports(sheet)]
         needed = Program(program.name, given + program.statements).needed_for(names)
         unresolved = len(needed) + 1
-        child.restart_clock()
+        child.watch.restart_clock()
         while True:  # again, for as long as that mends cells that are out of order
             failures, kinds = {}, []
             for statement in needed:

@@ -28,8 +28,8 @@ import islp7
 
 from ..threads import blas_libraries
 from .calling import Reply, attempt, call, routines_used
-from .process import FILE_LIMIT, MEMORY_LIMIT
 from .sandbox import confine, rules
+from .watch import FILE_LIMIT, MEMORY_LIMIT
 
 LIBRARIES = [
     *("cloudpickle", "formulaic", "matplotlib.backends.backend_agg"),

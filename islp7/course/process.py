@@ -1,4 +1,4 @@
-"""Starting, watching and ending the process that runs one student's code."""
+"""Starting, asking and ending the process that runs one student's code."""
 
 import atexit
 import json
@@ -19,16 +19,10 @@ from typing import Any
 
 import psutil
 
+from .watch import REPLY_LIMIT, TICK, Watch
+
 FORK = sys.platform == "linux"  # macOS's own libraries do not survive a fork
-MB = 2**20
 SECONDS = 10.0
-MEMORY_LIMIT = 1024 * MB
-FILE_LIMIT = 100 * MB
-FOLDER_LIMIT = 200 * MB
-FILE_COUNT_LIMIT = 2000
-PROCESS_LIMIT = 16
-REPLY_LIMIT = 32 * MB
-TICK = 0.1  # seconds between looks at a running process
 
 COMMAND = [sys.executable, "-P", "-m", "islp7.course.child"]
 ONE_THREAD = {
@@ -91,7 +85,7 @@ class Child:
         if not (greeting := self.replies.readline()):
             raise RuntimeError("The process for student code did not start.")
         self.process = psutil.Process(json.loads(greeting)["pid"])
-        self.busy, self.breach, self.closed = False, "", threading.Event()
+        self.closed = threading.Event()
         self.scratch = tempfile.TemporaryDirectory(prefix="islp7-")
         self.folder = Path(self.scratch.name).resolve() / "work"  # ".." is scratch too
         _open.add(self)
@@ -100,8 +94,8 @@ class Child:
             with suppress(OSError, ValueError):  # a name that this system cannot store
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / name).write_bytes(data)
-        self.restart_clock()
-        self.watcher = threading.Thread(target=self._watch, daemon=True)
+        self.watch = Watch(self.process, self.folder, limits.seconds)
+        self.watcher = threading.Thread(target=self._keep_watch, daemon=True)
         self.watcher.start()
         if problem := self.ask("enter", str(self.folder), limits.sandbox):
             self.close()
@@ -109,27 +103,19 @@ class Child:
 
     def ask(self, *request: Any) -> dict[str, Any]:
         """Send a request to `child.Student` and wait, within the limits."""
-        self.busy = True
-        try:
+        self.watch.busy, line = True, b""
+        with suppress(OSError):
             pickle.dump(request, self.requests)
             self.requests.flush()
             line = self.replies.readline(REPLY_LIMIT)
-            if len(line) == REPLY_LIMIT:
-                self.breach = f"returned over {REPLY_LIMIT // MB} MB"
+        breach = self.watch.look_at_reply(len(line))
+        try:
             reply = dict(json.loads(line))
-        except (OSError, ValueError, TypeError, RecursionError):
+        except (ValueError, TypeError, RecursionError):
             reply = {"error": "Your code ended or crashed Python.", "ended": True}
-        self.busy = False
-        with suppress(OSError, RecursionError):  # never left to the timing of a look
-            self.breach = self.breach or self._overfull()
-        if self.breach:
-            return reply | {"error": f"Your code {self.breach}.", "ended": True}
+        if breach:
+            return reply | {"error": f"Your code {breach}.", "ended": True}
         return reply
-
-    def restart_clock(self) -> None:
-        self.asleep, self.started, self.used = 0.0, 0.0, -1.0
-        with suppress(psutil.Error):
-            self.started = sum(self.process.cpu_times()[:4])
 
     def close(self) -> None:
         self.closed.set()
@@ -150,47 +136,15 @@ class Child:
             self.scratch.cleanup()
         _open.discard(self)
 
-    def _watch(self) -> None:
+    def _keep_watch(self) -> None:
         while not self.closed.wait(TICK):
-            with suppress(psutil.Error, OSError, RecursionError):  # things may vanish
-                self.breach = self.breach or self._broken_limit()
-            if self.breach:
+            if breach := self.watch.look():
                 if sys.platform != "win32":  # an interrupt makes it name the line
                     with suppress(psutil.Error):
                         self.process.send_signal(signal.SIGINT)
-                    self.closed.wait(2 if "timed out" in self.breach else 3 * TICK)
+                    self.closed.wait(2 if "timed out" in breach else 3 * TICK)
                 self._kill()
                 return
-
-    def _broken_limit(self) -> str:
-        # Time is CPU time plus time spent asleep. Waiting for a turn on a busy
-        # machine is neither, so the load cannot change a mark.
-        used = sum(self.process.cpu_times()[:4]) - self.started
-        if self.busy and self._is_idle(used):
-            self.asleep += TICK
-        if used + self.asleep > self.limits.seconds:
-            return f"timed out after {self.limits.seconds:g} seconds"
-        family = [self.process, *self.process.children(recursive=True)]
-        if len(family) > PROCESS_LIMIT:
-            return f"started over {PROCESS_LIMIT} processes"
-        if sum(member.memory_info().rss for member in family) > 2 * MEMORY_LIMIT:
-            return "ran out of memory"  # on Linux, one process is stopped sooner
-        return self._overfull()
-
-    def _overfull(self) -> str:
-        size = 0
-        for count, file in enumerate(self.folder.rglob("*")):
-            size += file.lstat().st_size
-            if size > FOLDER_LIMIT or count > FILE_COUNT_LIMIT:
-                return "filled its folder"
-        return ""
-
-    def _is_idle(self, used: float) -> bool:
-        if sys.platform == "linux":
-            return self.process.status() not in ("running", "disk-sleep")
-        # Elsewhere a sleeping process is reported as running: see if its clock moved.
-        before, self.used = self.used, used
-        return used == before
 
     def _kill(self) -> None:
         family = [self.process]
