@@ -94,12 +94,14 @@ class Child:
             with suppress(OSError, ValueError):  # a name that this system cannot store
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / name).write_bytes(data)
-        self.watch = Watch(self.process, self.folder, limits.seconds)
+        self.watch = Watch(self.process, self.folder, SECONDS)
         self.watcher = threading.Thread(target=self._keep_watch, daemon=True)
         self.watcher.start()
         if problem := self.ask("enter", str(self.folder), limits.sandbox):
             self.close()
             raise RuntimeError(f"Student code could not be confined: {problem}")
+        self.watch.restart_clock()  # only now does the student's own time begin
+        self.watch.seconds = limits.seconds
 
     def ask(self, *request: Any) -> dict[str, Any]:
         """Send a request to `child.Student` and wait, within the limits."""

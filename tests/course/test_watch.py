@@ -100,3 +100,10 @@ def test_an_exercise_that_runs_over_between_looks_is_the_one_charged(monkeypatch
     with closing(Child({}, Limits(0.2))) as child:
         error = run(child, BURN.format(seconds=0.3))
     assert error == "Your code timed out after 0.2 seconds."
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_getting_ready_is_not_on_the_students_clock(monkeypatch):
+    monkeypatch.setattr(process, "FORK", False)  # which makes confinement slow
+    with closing(Child({}, Limits(0.025, sandbox=True))) as child:
+        assert run(child, "pass") is None
