@@ -55,5 +55,7 @@ def map_jobs(
     # memory, and the threads would wait on each other to first touch them.
     order = sorted(range(len(items)), key=lambda k: k % (len(items) // 2 + 1))
     with ThreadPoolExecutor(2) as threads:
-        futures = {k: threads.submit(job, items[k]) for k in order}
-        return [futures[k].result() for k in range(len(items))]
+        # If the user interrupts, `map` drops the jobs that have not begun.
+        results = threads.map(job, [items[k] for k in order])
+        done = dict(zip(order, results, strict=True))
+    return [done[k] for k in range(len(items))]

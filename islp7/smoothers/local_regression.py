@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..inputs import Array, as_count, as_real, require_distinct
+from ..threads import map_jobs, one_blas_thread
 from .curve import Curve, Smoother, read_scatter
 from .neighbours import WIDE, Neighbours
 from .pooling import Pool, pool
@@ -111,8 +112,7 @@ class LoessSmoother(Smoother):
         table, options = np.array([*self.x.T, weights, wy]), (self.degree, variance)
         result, near = np.full((3, len(targets)), np.nan), self.neighbours
         if len(self.x) > WIDE and targets.shape[1] == 2:
-            kernels = (kernel for *_, kernel in near.windows(targets, table))
-            result = surface_sums(table, kernels, targets, *options).solve()
+            result = self._surface_fits(table, targets, variance)
         elif len(self.x) > WIDE:
             at = targets[:, 0]
             radius = near.radius(at)
@@ -125,6 +125,16 @@ class LoessSmoother(Smoother):
             sums = direct_sums(window, kernel, targets[some], *options)
             result[:, some] = sums.solve()
         return result
+
+    @one_blas_thread()
+    def _surface_fits(self, table: Array, targets: Array, variance: bool) -> Array:
+        def fits(some: Array) -> Array:
+            kernels = (kernel for *_, kernel in self.neighbours.windows(some, table))
+            return surface_sums(table, kernels, some, self.degree, variance).solve()
+
+        # Long enough to repay the table's products, short enough to be interrupted.
+        parts = np.array_split(targets, 1 + len(targets) // 500)
+        return np.hstack(map_jobs(fits, parts, rows=len(self.x) * len(targets)))
 
 
 def _pool_rows(x: Array) -> tuple[Pool, Array]:

@@ -56,7 +56,8 @@ class Neighbours:
             low, high = self._ends(targets[:, 0], radius)
             width = min(width, (high - low).max() + 2)
             start = np.clip(low - 1, 0, len(self.x) - width)
-        step = max(1, 32_000 // width)
+        # In shorter steps, a surface's two threads would queue for the interpreter.
+        step = max(1, 32_000 // width, min(12, 128_000 // width))
         for first in range(0, len(targets), step):
             chunk, window = slice(first, first + step), table[:, None]
             if start is not None:

@@ -106,6 +106,18 @@ def test_ordinary_work_goes_on_inside(run):
     assert run(source, files={"mine.csv": b"a\n7\n"}) == (7, 3000, 0.5)
 
 
+@pytest.mark.usefixtures("sandbox")
+def test_a_fit_on_two_threads_works_inside(run):
+    source = """
+    import numpy as np
+    from islp7 import loess
+    def hinge_columns():
+        x = np.random.default_rng(0).random((1200, 2))
+        return abs(loess(x, x[:, 0] * x[:, 1]).residuals).max()
+    """
+    assert run(source) < 1e-10  # local quadratics reproduce a quadratic
+
+
 def test_a_spawned_process_marks_alike_and_inherits_no_secret(
     toy_sheets, solved, monkeypatch
 ):
