@@ -95,6 +95,21 @@ def scaling_table() -> None:
         print("|", " | ".join([name, *cells, *(f"{g:.1f}x" for g in growth)]), "|")
 
 
+def surface_table() -> None:
+    """Print the calls that are quadratic in the rows, at sizes that they can reach."""
+    quadratic: dict[str, Callable[[pd.DataFrame], Any]] = {
+        "`loess` surface at each row": lambda d: loess(d[["x1", "x2"]], d.y).fitted,
+        "`gam`, `lo(x, z)`": lambda d: gam("y ~ lo(x1, x2)", d),
+    }
+    samples = [pd.DataFrame(simulate(rows)) for rows in SIZES[:2]]
+    print("| Call | 1e3 rows | 1e4 rows | Time | Memory |\n|---|--:|--:|--:|--:|")
+    for name, call in quadratic.items():
+        small, large = (measure(partial(call, d)) for d in samples)
+        cells = [f"{1000 * seconds:,.1f} ms" for seconds, _ in (small, large)]
+        cells += [f"{large[k] / small[k]:.1f}x" for k in (0, 1)]
+        print("|", " | ".join([name, *cells]), "|")
+
+
 def slider_table() -> None:
     """Print how long a live redraw takes, for each explorer of the book."""
     times: list[tuple[float, str]] = []

@@ -12,6 +12,7 @@ class Case(NamedTuple):
     rows: int  # of simulated data, or 0 for Wage
     target: float  # how many times as fast as the fastest peer we aim to be
     peers: tuple[str, ...]
+    same_answer: bool = True  # not if the peers only approximate ours, and roughly
 
 
 CASES = {
@@ -40,6 +41,12 @@ CASES = {
     ),
     "loess_drawn": Case(
         "loess of 1e5 rows, drawn at 200 points", 10**5, 2, ("R", "fastloess")
+    ),
+    "surface_exact": Case(
+        "Exact loess surface at each of 1e4 rows", 10**4, 2, ("R", "fastloess")
+    ),
+    "surface_default": Case(
+        "The same, where the peers interpolate", 10**4, 2, ("R", "fastloess"), False
     ),
     "gam_wage": Case("GAM with fixed df, Wage", 0, 2, ("R", "pygam")),
     "gam_large": Case(

@@ -39,6 +39,8 @@ def islp7() -> Cases:
         "loess_exact": lambda d: loess(d.x1, d.y).fitted,
         "lowess_exact": lambda d: loess(d.x1, d.y, 2 / 3, 1, 3).fitted,
         "loess_drawn": lambda d: loess(d.x1, d.y).predict(GRID),
+        "surface_exact": lambda d: loess(d[["x1", "x2"]], d.y).fitted,
+        "surface_default": lambda d: loess(d[["x1", "x2"]], d.y).fitted,
         "gam_wage": lambda d: (
             gam("wage ~ s(year, 4) + s(age, 5) + education", d).fitted
         ),
@@ -160,10 +162,13 @@ def fastlowess() -> Cases:
 def fastloess() -> Cases:
     from fastloess import Loess
 
-    def fit(x: pd.Series, y: pd.Series, **options: Any) -> Any:
+    def fit(x: pd.Series | pd.DataFrame, y: pd.Series, **options: Any) -> Any:
         options |= {"boundary_degree_fallback": False}  # or its ends are only linear
         model = Loess(0.75, iterations=0, degree="quadratic", **PLAIN, **options)
-        return model.fit(x.to_numpy(float), y.to_numpy())
+        return model.fit(x.to_numpy(float).ravel(), y.to_numpy())
+
+    def surface(d: pd.DataFrame, **options: Any) -> Any:
+        return fit(d[["x1", "x2"]], d.y, dimensions=2, **options).y
 
     def drawn(d: pd.DataFrame) -> Any:
         result = fit(d.x1, d.y)
@@ -174,6 +179,8 @@ def fastloess() -> Cases:
         "loess_wage": lambda d: fit(d.age, d.wage).y,
         "loess_exact": lambda d: fit(d.x1, d.y, surface_mode="direct").y,
         "loess_drawn": drawn,
+        "surface_exact": lambda d: surface(d, surface_mode="direct"),
+        "surface_default": surface,
     }
 
 

@@ -65,14 +65,15 @@ def table_row(name: str, case: Case, peers: Path) -> bool:
         case.title,
         shown(ours["seconds"]),
         f"{fastest} {shown(best['seconds'])}",
-        f"{ratio:.1f}x" + ("" if ratio >= case.target else " (short)"),
+        f"{ratio:.{1 if ratio >= 1 else 2}f}x"
+        + ("" if ratio >= case.target else " (short)"),
         f"{case.target:g}x",
         f"{gap:.0e}",
         f"{ours['megabytes']:.0f} / {best['megabytes']:.0f}",
         ", ".join(rest),
     ]
     print("|", " | ".join(cells), "|", flush=True)
-    return bool(gap < AGREEMENT)
+    return bool(gap < AGREEMENT) or not case.same_answer
 
 
 def main() -> None:
@@ -89,6 +90,7 @@ def main() -> None:
     if "breadth" in names:
         for table in (
             breadth.scaling_table,
+            breadth.surface_table,
             breadth.slider_table,
             breadth.start_up_table,
         ):
