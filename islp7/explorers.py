@@ -124,10 +124,10 @@ def render(
     return np.array(canvas.buffer_rgba()), readout if isinstance(readout, str) else ""
 
 
-def webp(pixels: np.ndarray) -> bytes:
-    """Compress a picture without loss. More effort saves little and costs much."""
+def webp(pixels: np.ndarray, effort: int) -> bytes:
+    """Compress without loss. Effort 0 is quick, and effort 1 halves the size."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "webp", lossless=True, method=1, quality=10)
+    Image.fromarray(pixels).save(file, "webp", lossless=True, method=effort, quality=10)
     return file.getvalue()
 
 
@@ -155,7 +155,7 @@ def live_widget(draw: Callable[..., Any], sliders: list[Slider]) -> Any:
             # Jupyter hides a callback's error, and the old picture would mislead.
             readout.value, picture.value = f"{type(error).__name__}: {error}", b""
             raise
-        picture.value = webp(pixels)
+        picture.value = webp(pixels, effort=0)
         picture.width = round(pixels.shape[1] / PIXEL_RATIO)
         readout.value = text
 
@@ -183,7 +183,7 @@ def static_html(draw: Callable[..., Any], sliders: list[Slider]) -> str:
     first, middle, last = frames[0], frames[count // 2], frames[-1]
     background = np.where(first == last, first, middle)
     changes = [frame * (frame != background) for frame in frames]  # 0 is transparent.
-    layers = [webp(layer.view(np.uint8)) for layer in [background, *changes]]
+    layers = [webp(layer.view(np.uint8), effort=1) for layer in [background, *changes]]
 
     source = files("islp7").joinpath("explorer.html").read_text(encoding="utf-8")
     return jinja2.Template(source, autoescape=True).render(

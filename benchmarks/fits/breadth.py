@@ -7,6 +7,7 @@ import tracemalloc
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -116,12 +117,13 @@ def slider_table() -> None:
 
     def timed(draw: Callable[..., Any], **controls: Any) -> None:
         sliders = [explorers.make_slider(draw, *item) for item in controls.items()]
-        start = [slider.start for slider in sliders]
+        control = explorers.live_widget(draw, sliders).children[0]
+        moves = cycle([abs(control.value - 1), control.value])
 
-        def redraw() -> None:
-            explorers.webp(explorers.render(draw, sliders, start)[0])
+        def move() -> None:
+            control.value = next(moves)
 
-        times.append((median_time(redraw, budget=0.5), path.stem))
+        times.append((median_time(move), path.stem))
 
     with patch("islp7.explore", timed), redirect_stdout(io.StringIO()):
         for path in sorted((Path(__file__).parents[2] / "book").glob("[0-9]*.ipynb")):
