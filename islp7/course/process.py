@@ -19,7 +19,7 @@ from typing import Any
 
 import psutil
 
-from .watch import REPLY_LIMIT, TICK, Watch
+from .watch import REPLY_LIMIT, Watch
 
 FORK = sys.platform == "linux"  # macOS's own libraries do not survive a fork
 SECONDS = 10.0
@@ -139,14 +139,12 @@ class Child:
         _open.discard(self)
 
     def _keep_watch(self) -> None:
-        while not self.closed.wait(TICK):
-            if breach := self.watch.look():
-                if sys.platform != "win32":  # an interrupt makes it name the line
-                    with suppress(psutil.Error):
-                        self.process.send_signal(signal.SIGINT)
-                    self.closed.wait(2 if "timed out" in breach else 3 * TICK)
-                self._kill()
-                return
+        if breach := self.watch.wait_for_breach(self.closed):
+            if sys.platform != "win32":  # an interrupt makes it name the line
+                with suppress(psutil.Error):
+                    self.process.send_signal(signal.SIGINT)
+                self.closed.wait(2 if "timed out" in breach else 0.3)
+            self._kill()
 
     def _kill(self) -> None:
         family = [self.process]

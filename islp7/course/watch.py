@@ -35,9 +35,12 @@ class Watch:
             self.asleep, self.started, self.used = 0.0, 0.0, -1.0
             self.started = self._cpu_time()
 
-    def look(self) -> str:
-        """Check a running process; to be called once in every `TICK`."""
-        return self._judge(self._overtime, self._overgrown, self._overfull)
+    def wait_for_breach(self, closed: threading.Event) -> str:
+        """Look once a `TICK` until a limit is broken; give "" if closed before that."""
+        while not closed.wait(TICK):
+            if breach := self._judge(self._overtime, self._overgrown, self._overfull):
+                return breach
+        return ""
 
     def look_at_reply(self, size: int) -> str:
         """Check what can be known afterwards, so that no look has to catch it."""

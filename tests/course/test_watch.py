@@ -75,7 +75,7 @@ def test_memory_counts_in_full_where_its_sharing_is_hidden(child, monkeypatch):
 
 
 def test_a_look_under_way_does_not_erase_a_verdict(child, monkeypatch):
-    monkeypatch.setattr(process, "TICK", 0.001)
+    monkeypatch.setattr(watch, "TICK", 0.001)
     monkeypatch.setattr(
         psutil.Process, "children", slowed(psutil.Process.children, 0.1)
     )
@@ -86,7 +86,7 @@ def test_a_look_under_way_does_not_erase_a_verdict(child, monkeypatch):
 
 
 def test_a_look_while_the_clock_restarts_charges_no_earlier_exercise(monkeypatch):
-    monkeypatch.setattr(process, "TICK", 0.001)
+    monkeypatch.setattr(watch, "TICK", 0.001)
     clock = slowed(psutil.Process.cpu_times, 0.005)
     monkeypatch.setattr(psutil.Process, "cpu_times", clock)
     with closing(Child({}, Limits(0.5))) as child:
@@ -96,7 +96,7 @@ def test_a_look_while_the_clock_restarts_charges_no_earlier_exercise(monkeypatch
 
 
 def test_an_exercise_that_runs_over_between_looks_is_the_one_charged(monkeypatch):
-    monkeypatch.setattr(process, "TICK", 60)
+    monkeypatch.setattr(watch, "TICK", 60)
     with closing(Child({}, Limits(0.2))) as child:
         error = run(child, BURN.format(seconds=0.3))
     assert error == "Your code timed out after 0.2 seconds."
@@ -105,5 +105,6 @@ def test_an_exercise_that_runs_over_between_looks_is_the_one_charged(monkeypatch
 @pytest.mark.usefixtures("sandbox")
 def test_getting_ready_is_not_on_the_students_clock(monkeypatch):
     monkeypatch.setattr(process, "FORK", False)  # which makes confinement slow
+    monkeypatch.setattr(watch, "TICK", 60)  # one look can charge more than this limit
     with closing(Child({}, Limits(0.025, sandbox=True))) as child:
         assert run(child, "pass") is None
